@@ -1,0 +1,1 @@
+"""Plain strings: folding, numerals and the lexicon."""

@@ -1,0 +1,1 @@
+"""Corpus readers, weak labels, pre-training, distillation and evaluation."""
