@@ -1,0 +1,1 @@
+"""Pre-training of a case-record encoder: corpus, examples and the training run."""

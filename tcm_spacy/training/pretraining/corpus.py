@@ -1,0 +1,170 @@
+"""Build an unlabelled corpus from books and exports, split 8:1:1 by case.
+
+python -m tcm_spacy.training.pretraining.corpus SOURCE... OUT
+"""
+
+import argparse
+import json
+import re
+import shutil
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from io import StringIO
+from pathlib import Path
+
+from tcm_spacy.text.folding import HAN, fold
+from tcm_spacy.text.tables import read_text
+from tcm_spacy.training.held_out import digest, is_test_text
+from tcm_spacy.training.pretraining.cleaning import book_cases, clean
+
+SPLITS = ("train",) * 8 + ("dev", "test")
+SUFFIXES = (".txt", ".md", ".html", ".jsonl", ".csv", ".tsv", ".xlsx", ".xls")
+MIN_HAN = 15
+# A case is a duplicate when this share of it stands, clause for clause, in earlier ones.
+DUPLICATE_SHARE = 0.8
+
+_HAN = re.compile(f"[{HAN}]")
+_CLAUSE = re.compile(r"[^\W_]+")
+
+
+class SeenText:
+    """Remembers pairs of neighbouring clauses, so that a retyped or reprinted case is known."""
+
+    def __init__(self) -> None:
+        self._pairs: set[int] = set()
+
+    def add(self, text: str) -> bool:
+        """Remember the text, and say whether it was new."""
+        clauses = _CLAUSE.findall(fold(text))
+        pairs = [a + b for a, b in zip(clauses, clauses[1:], strict=False)] or clauses
+        seen = sum(len(pair) for pair in pairs if hash(pair) in self._pairs)
+        self._pairs.update(map(hash, pairs))
+        return seen < DUPLICATE_SHARE * sum(map(len, pairs))
+
+
+def _files(sources: Iterable[Path]) -> Iterator[Path]:
+    for source in sources:
+        if source.is_dir():
+            yield from sorted(p for p in source.rglob("*") if p.suffix.lower() in SUFFIXES)
+        elif not source.exists():
+            raise ValueError(f"{source} does not exist.")
+        elif source.suffix.lower() not in SUFFIXES:
+            raise ValueError(f"{source} is none of these kinds: {', '.join(SUFFIXES)}.")
+        else:
+            yield source
+
+
+def _json_texts(path: Path, column: str) -> Iterator[str]:
+    with path.open("rb") as lines:
+        for number, line in enumerate(lines, 1):
+            if line.strip():
+                try:
+                    yield str(json.loads(line)[column] or "")
+                except (ValueError, KeyError, TypeError):
+                    raise ValueError(
+                        f"{path}, line {number}: not a UTF-8 JSON object with the key {column!r}."
+                    ) from None
+
+
+def _table_texts(path: Path, column: str) -> Iterator[str]:
+    import pandas
+
+    suffix = path.suffix.lower()
+    if suffix in (".csv", ".tsv"):
+        separator = "," if suffix == ".csv" else "\t"
+        sheets = [pandas.read_csv(StringIO(read_text(path)), sep=separator, dtype=str)]
+    else:
+        sheets = list(pandas.read_excel(path, sheet_name=None, dtype=str, engine="calamine").values())
+    if not any(column in sheet for sheet in sheets):
+        names = ", ".join(str(name) for sheet in sheets for name in sheet)
+        raise ValueError(f"{path} has no column {column!r}, only {names}. Set --text-column.")
+    for sheet in sheets:
+        if column in sheet:
+            yield from sheet[column].dropna()
+
+
+def read_cases(path: Path, column: str = "text") -> Iterator[str]:
+    """The cleaned cases of a file: the rows of an export, or the cases found in a book."""
+    suffix = path.suffix.lower()
+    if suffix == ".jsonl":
+        return map(clean, _json_texts(path, column))
+    if suffix in (".csv", ".tsv", ".xlsx", ".xls"):
+        return map(clean, _table_texts(path, column))
+    text = read_text(path)
+    lines = [line for line in map(str.strip, text.split("\n")) if line]
+    if all("\t" in line for line in lines):  # an export without a header: label, tab, case
+        return (clean(max(line.split("\t"), key=len)) for line in lines)
+    return book_cases(text)
+
+
+def build_corpus(
+    sources: Sequence[Path], out: Path, *, column: str = "text", leave_out: Sequence[Path] = ()
+) -> Counter[str]:
+    """Write train, dev and test.jsonl under `out`, and count the cases kept and dropped.
+
+    A case's split follows from its text alone, so that adding a book moves no other case.
+    """
+    seen = SeenText()
+    for path in _files(leave_out):
+        for case in read_cases(path, column):
+            seen.add(case)
+    out.mkdir(parents=True, exist_ok=True)
+    skipped = {p.resolve() for p in [*_files(leave_out), *(out / f"{s}.jsonl" for s in SPLITS)]}
+    paths = [path for path in _files(sources) if path.resolve() not in skipped]
+    counts: Counter[str] = Counter()
+    # A run that fails leaves the last corpus as it was.
+    with tempfile.TemporaryDirectory(dir=out) as draft:
+        with ExitStack() as stack:
+            files = {
+                split: stack.enter_context(Path(draft, f"{split}.jsonl").open("w", encoding="utf-8"))
+                for split in set(SPLITS)
+            }
+            for path in paths:
+                for case in read_cases(path, column):
+                    fate = _fate(case, seen)
+                    counts[fate] += 1
+                    if fate in files:
+                        counts["characters"] += len(case)
+                        row = {"text": case, "source": f"{path.resolve().parent.name}/{path.name}"}
+                        print(json.dumps(row, ensure_ascii=False), file=files[fate])
+        if not counts["characters"]:
+            dropped = ", ".join(f"{count} {fate}" for fate, count in counts.items()) or "no text"
+            raise ValueError(f"The corpus is empty: {len(paths)} files read, with {dropped}.")
+        for split in files:
+            shutil.move(Path(draft, f"{split}.jsonl"), out / f"{split}.jsonl")
+    return counts
+
+
+def _fate(case: str, seen: SeenText) -> str:
+    if len(_HAN.findall(case)) < MIN_HAN:
+        return "too short"
+    if is_test_text(case):
+        return "held out"
+    if not seen.add(case):
+        return "duplicate"
+    return SPLITS[int(digest(case), 16) % len(SPLITS)]
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(description="Clean books and exports into a corpus of cases.")
+    parser.add_argument("sources", nargs="+", type=Path, metavar="SOURCE", help="file or folder")
+    parser.add_argument("out", type=Path, metavar="OUT", help="folder for the three splits")
+    parser.add_argument("--text-column", default="text", help="column or key of an export's text")
+    parser.add_argument(
+        "--leave-out", action="append", default=[], type=Path, help="drop the cases of this file"
+    )
+    args = parser.parse_args(argv)
+    try:
+        counts = build_corpus(
+            args.sources, args.out, column=args.text_column, leave_out=args.leave_out
+        )
+    except ValueError as error:
+        sys.exit(str(error))
+    print(json.dumps(counts))
+
+
+if __name__ == "__main__":
+    main()
