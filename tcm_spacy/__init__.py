@@ -1,0 +1,32 @@
+"""Structured data from Chinese and Traditional Chinese Medicine clinical text, for spaCy."""
+
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from spacy.language import Language
+from spacy.util import load_model_from_path
+
+from tcm_spacy import registry as registry
+
+if TYPE_CHECKING:
+    from tcm_spacy.results.record import to_record as to_record
+    from tcm_spacy.user_terms import add_terms as add_terms
+
+# Imported on first use: spaCy imports this package for unrelated pipelines too.
+_PUBLIC = {
+    "add_terms": "tcm_spacy.user_terms",
+    "to_record": "tcm_spacy.results.record",
+}
+__all__ = ["load", *_PUBLIC]
+
+
+def load(**overrides: Any) -> Language:
+    """The trained default pipeline. `spacy.load("tcm_spacy", ...)` calls this."""
+    return load_model_from_path(Path(__file__).with_name("pipeline"), **overrides)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _PUBLIC:
+        raise AttributeError(f"module 'tcm_spacy' has no attribute {name!r}")
+    return getattr(import_module(_PUBLIC[name]), name)

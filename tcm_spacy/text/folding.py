@@ -20,7 +20,8 @@ def _table() -> list[int]:
     # One character a line, so that no phrase rule applies.
     simplified = OpenCC("t2s").convert("\n".join(map(chr, han))).split("\n")
     for code, char in zip(han, simplified, strict=True):
-        table[code] = ord(char)
+        if char <= "\uffff":  # rarer forms than that are in no font and no lexicon
+            table[code] = ord(char)
     for code in range(0x41, 0x5B):
         table[code] = code + 0x20
     for code in range(0xFF01, 0xFF5F):

@@ -1,0 +1,1 @@
+"""Thinc builders and the base classes of our components."""

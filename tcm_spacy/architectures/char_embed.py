@@ -1,0 +1,75 @@
+"""The small character encoder: characters, bigrams, and what the lexicon makes of them."""
+
+import random
+import re
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from spacy.tokens import Doc
+from thinc.api import Model, torch2xp, xp2torch
+
+from tcm_spacy.architectures.networks import NetworkShim
+from tcm_spacy.nn import bioes
+from tcm_spacy.nn.tagging import FeatureEmbed
+from tcm_spacy.results.analyses import analysis
+from tcm_spacy.schema.entities import ENTITY_LABELS
+from tcm_spacy.text.alphabet import ALPHABET_SIZE, char_ids, ngram_ids
+
+_TERM_LABELS = (*ENTITY_LABELS, "LAB_TEST", "VITAL_SIGN", "DRUG", "ACUPOINT")
+_TERM_INDEX = {label: index for index, label in enumerate(_TERM_LABELS)}
+_DIGIT = re.compile(r"\d")
+
+
+def char_embed(
+    *, char_width: int, bigram_width: int, bigram_rows: int, term_width: int, term_dropout: float
+) -> Model[list[Doc], list[Any]]:
+    """`term_dropout` hides that share of lexicon matches in training, so context is learnt too."""
+    widths = [char_width, bigram_width, term_width]
+    rows = [ALPHABET_SIZE, bigram_rows, bioes.tag_count(len(_TERM_LABELS))]
+    return Model(
+        "char_embed",
+        _forward,
+        dims={"nO": sum(widths)},
+        attrs={"bigram_rows": bigram_rows, "term_dropout": term_dropout},
+        shims=[NetworkShim(FeatureEmbed(rows=rows, widths=widths))],
+    )
+
+
+def char_and_bigram_ids(
+    chars: str, bigram_rows: int
+) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    # Which digit it is tells nothing of an entity, and dates and numbers stay out of the weights.
+    chars = _DIGIT.sub("0", chars)
+    return char_ids(chars), ngram_ids(chars, 2, bigram_rows)
+
+
+def _features(doc: Doc, bigram_rows: int, term_dropout: float) -> NDArray[np.int64]:
+    known = analysis(doc)
+    tags = bytearray(len(known.reading.chars))
+    for start, end, label, _ in known.terms_in_reading:
+        if label not in _TERM_INDEX or (term_dropout and random.random() < term_dropout):
+            continue
+        base = 4 * _TERM_INDEX[label]
+        tags[start:end] = bytes([base + bioes.INSIDE]) * (end - start)
+        tags[end - 1] = base + bioes.END
+        tags[start] = base + (bioes.BEGIN if end - start > 1 else bioes.SINGLE)
+    return np.stack([*char_and_bigram_ids(known.reading.chars, bigram_rows), np.array(tags)])
+
+
+def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Any], Callable]:
+    shim: Any = model.shims[0]
+    dropout = model.attrs["term_dropout"] if is_train else 0.0
+    features = [_features(doc, model.attrs["bigram_rows"], dropout) for doc in docs]
+    with torch.set_grad_enabled(is_train):
+        vectors = shim.network(torch.from_numpy(np.concatenate(features, axis=1)).to(shim.device))
+
+    def backprop(gradients: list[Any]) -> list[Doc]:
+        vectors.backward(xp2torch(model.ops.xp.concatenate(gradients)))
+        return []
+
+    rows: Any = torch2xp(vectors.detach())
+    ends = np.cumsum([ids.shape[1] for ids in features]).tolist()
+    return [rows[start:end] for start, end in zip([0, *ends], ends, strict=False)], backprop

@@ -1,0 +1,82 @@
+"""Torch networks inside Thinc models, saved as safetensors and never as a pickle."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import safetensors.torch
+import torch
+from thinc.api import Model, Optimizer, PyTorchShim
+from torch import nn
+
+
+def _to_bytes(network: nn.Module | None) -> bytes:
+    state = {} if network is None else network.state_dict()
+    return safetensors.torch.save({name: _compact(value.cpu()) for name, value in state.items()})
+
+
+def _compact(value: torch.Tensor) -> torch.Tensor:
+    """Half precision where that loses nothing, as after `round_to_half`."""
+    if value.dtype == torch.float32 and torch.equal(value.half().float(), value):
+        return value.half().contiguous()
+    return value.contiguous()
+
+
+def _from_bytes(network: nn.Module | None, saved: bytes, device: torch.device) -> nn.Module | None:
+    if network is not None:
+        network.load_state_dict(safetensors.torch.load(saved))
+        network.to(device)
+    return network
+
+
+class NetworkShim(PyTorchShim):
+    """`learn_rate_scale` lets a new head learn faster than the pretrained encoder under it."""
+
+    def __init__(self, network: nn.Module | None, learn_rate_scale: float = 1.0) -> None:
+        super().__init__(network, serialize_model=_to_bytes, deserialize_model=_from_bytes)
+        self.learn_rate_scale = learn_rate_scale
+
+    @property
+    def network(self) -> Any:
+        return self._model
+
+    @network.setter
+    def network(self, network: nn.Module) -> None:
+        self._model = network
+
+    def finish_update(self, optimizer: Optimizer) -> None:
+        scaled: Any = partial(optimizer, lr_scale=self.learn_rate_scale)
+        super().finish_update(scaled)
+
+
+def network_model(
+    name: str,
+    build: Callable[[dict[str, Any]], nn.Module],
+    *,
+    encoder: Model | None = None,
+    learn_rate_scale: float = 1.0,
+) -> Model:
+    """The model of a TorchPipe, which calls `build(cfg)` once the data has told it the sizes.
+
+    `build` must pickle: a module-level function, or a partial of one.
+    """
+    return Model(
+        name,
+        _driven_by_pipe,
+        attrs={"build": build},
+        shims=[NetworkShim(None, learn_rate_scale)],
+        layers=[] if encoder is None else [encoder],
+    )
+
+
+def _driven_by_pipe(model: Model, inputs: Any, is_train: bool) -> Any:
+    raise TypeError(f"The model {model.name} is run by its component: call that instead.")
+
+
+def round_to_half(model: Model) -> None:
+    """Round every weight to half precision, which halves the saved size."""
+    for shim in (shim for node in model.walk() for shim in node.shims):
+        if isinstance(shim, NetworkShim) and shim.network is not None:
+            for value in shim.network.state_dict().values():
+                if value.dtype == torch.float32:
+                    value.copy_(value.half())

@@ -1,0 +1,156 @@
+"""Base classes for rule components and for trained ones."""
+
+import copy
+import json
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+import torch
+from spacy.language import Language
+from spacy.pipeline import Pipe, TrainablePipe
+from spacy.tokens import Doc
+from spacy.training import Example, validate_examples
+from spacy.vocab import Vocab
+from thinc.api import Model, Optimizer, set_dropout_rate, torch2xp, xp2torch
+from thinc.util import get_torch_default_device
+from torch import Tensor
+
+from tcm_spacy.architectures.saving import Saved, json_bytes
+
+
+class RulePipe(Saved, Pipe):
+    """A component without weights. `state` is JSON, saved with the pipeline."""
+
+    def __init__(self, name: str, state: Any = None) -> None:
+        self.name = name
+        self.set_state(state)
+
+    def set_state(self, state: Any) -> None:
+        """Override to build what is derived from the state."""
+        self.state = state
+
+    def files(self) -> dict[str, bytes]:
+        return {"state.json": json_bytes(self.state)}
+
+    def restore(self, files: dict[str, bytes]) -> None:
+        self.set_state(json.loads(files["state.json"]))
+
+
+class TorchPipe(Saved, TrainablePipe):
+    """A component whose model comes from `network_model`.
+
+    A subclass's `initialize` calls `build` with what it learnt from the data. It also gives
+    `loss`, `predict` (under `torch.inference_mode`) and `set_annotations`.
+    """
+
+    def __init__(self, vocab: Vocab, model: Model, name: str) -> None:
+        self.vocab = vocab
+        self.model = model
+        self.name = name
+        self.cfg: dict[str, Any] = {}
+        self.scorer = None
+        self._encoder_backprops: list[Callable[[], None]] = []
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(self.cfg.get("labels", ()))
+
+    @property
+    def network(self) -> Any:
+        network = self.model.shims[0].network
+        if network is None:
+            raise ValueError(
+                f"The component {self.name} is not trained. Take the default one with "
+                f"nlp.add_pipe({self.name!r}, source=spacy.load('tcm_spacy')), or train it."
+            )
+        return network
+
+    @property
+    def encoder(self) -> Model:
+        return self.model.layers[0]
+
+    @property
+    def device(self) -> torch.device:
+        return self.model.shims[0].device
+
+    def build(self, cfg: dict[str, Any]) -> None:
+        """Make a new network from JSON settings, which are saved beside the weights."""
+        self.cfg = cfg
+        network = self.model.attrs["build"](cfg)
+        self.model.shims[0].network = network.to(get_torch_default_device()).eval()
+
+    def initialize_encoder(self, docs: Sequence[Doc]) -> int:
+        """Set the encoder up on a few docs, and return its width."""
+        self.encoder.initialize(X=list(docs))
+        return self.encoder.get_dim("nO")
+
+    def encode(self, docs: Sequence[Doc]) -> tuple[Tensor, list[int]]:
+        """The encoder's rows for all docs, [character, width], and how many each doc has."""
+        training = self.network.training
+        arrays, backprop = self.encoder(list(docs), is_train=training)
+        lengths = [len(array) for array in arrays]
+        joined = arrays[0] if len(arrays) == 1 else self.encoder.ops.xp.concatenate(arrays)
+        vectors = xp2torch(joined, requires_grad=training, device=self.device)
+
+        def pass_gradient_on() -> None:
+            if vectors.grad is not None:
+                backprop([torch2xp(part) for part in vectors.grad.split(lengths)])
+
+        if training:
+            self._encoder_backprops.append(pass_gradient_on)
+        return vectors, lengths
+
+    def loss(self, examples: list[Example]) -> Tensor:
+        raise NotImplementedError
+
+    def update(
+        self,
+        examples: Iterable[Example],
+        *,
+        drop: float = 0.0,
+        sgd: Optimizer | None = None,
+        losses: dict[str, float] | None = None,
+    ) -> dict[str, float]:
+        losses = {} if losses is None else losses
+        losses.setdefault(self.name, 0.0)
+        examples = list(examples)
+        validate_examples(examples, f"{type(self).__name__}.update")
+        examples = [example for example in examples if len(example.predicted)]
+        if not examples:
+            return losses
+        set_dropout_rate(self.model, drop)
+        self.network.train()
+        try:
+            loss = self.loss(examples)
+            if loss.requires_grad:
+                loss.backward()
+            for backprop in self._encoder_backprops:
+                backprop()
+        finally:
+            self._encoder_backprops.clear()
+            self.network.eval()
+        if sgd:
+            self.finish_update(sgd)
+        losses[self.name] += loss.item()
+        return losses
+
+    def files(self) -> dict[str, bytes]:
+        if self.model.shims[0].network is None:
+            return {}
+        return {"cfg.json": json_bytes(self.cfg), "model": self.model.to_bytes()}
+
+    def restore(self, files: dict[str, bytes]) -> None:
+        if "cfg.json" in files:
+            self.build(json.loads(files["cfg.json"]))
+            self.model.from_bytes(files["model"])
+
+
+def own_copy(nlp: Language, name: str) -> Any:
+    """Swap a component for a shallow copy, before a change that must stay in this pipeline.
+
+    `source=` puts one object in two pipelines. Replace the copy's attributes; never edit them.
+    """
+    pipe = copy.copy(nlp.get_pipe(name))
+    # replace_pipe would build the component anew, without its weights.
+    nlp._components[nlp.component_names.index(name)] = (name, pipe)
+    return pipe

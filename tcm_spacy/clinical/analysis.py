@@ -1,0 +1,70 @@
+"""What several components need to know about one text, each part worked out once."""
+
+from functools import cached_property
+from itertools import accumulate
+
+from tcm_spacy.clinical import layout
+from tcm_spacy.clinical.terms import TermFinder, builtin_finder
+from tcm_spacy.schema.layout import Section, Visit
+from tcm_spacy.text.folding import fold
+from tcm_spacy.text.lexicon import Match
+from tcm_spacy.text.reading import Reading
+from tcm_spacy.text.segmentation import segment
+
+
+class Analysis:
+    """Offsets are into `text`. Nothing here depends on a tokenizer or on users' terms."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.folded = fold(text)
+
+    @cached_property
+    def reading(self) -> Reading:
+        return Reading(self.folded)
+
+    @cached_property
+    def terms_in_reading(self) -> list[Match]:
+        """Built-in terms, with offsets into `reading.chars`."""
+        return builtin_finder().find(self.reading.chars)
+
+    @cached_property
+    def terms(self) -> list[Match]:
+        return self._in_text(self.terms_in_reading)
+
+    def terms_of(self, finder: TermFinder) -> list[Match]:
+        """The terms that a finder with a user's additions sees."""
+        return self._in_text(finder.find(self.reading.chars)) if finder.user else self.terms
+
+    def _in_text(self, matches: list[Match]) -> list[Match]:
+        if not self.reading.moves_offsets:
+            return matches
+        span = self.reading.span
+        return [Match(*span(start, end), label, normal) for start, end, label, normal in matches]
+
+    @cached_property
+    def pieces(self) -> list[str]:
+        """Folded words and blanks that join up to the text."""
+        return segment(self.folded, self.terms)
+
+    @cached_property
+    def words(self) -> list[tuple[int, int]]:
+        """Start and end of each piece that is not blank."""
+        ends = accumulate(map(len, self.pieces))
+        return [
+            (end - len(piece), end)
+            for piece, end in zip(self.pieces, ends, strict=True)
+            if not piece.isspace()
+        ]
+
+    @cached_property
+    def sentences(self) -> list[tuple[int, int]]:
+        return layout.sentences(self.folded)
+
+    @cached_property
+    def visits(self) -> list[Visit]:
+        return layout.visits(self.text, self.folded)
+
+    @cached_property
+    def sections(self) -> list[Section]:
+        return layout.sections(self.folded, self.sentences, self.visits)

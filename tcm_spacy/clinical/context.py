@@ -1,0 +1,189 @@
+"""Decide whether each span is affirmed, and of whom, from the cues around it."""
+
+import re
+from collections.abc import Container, Iterable, Sequence
+from typing import NamedTuple
+
+from ahocorasick_rs import AhoCorasick, MatchKind
+
+from tcm_spacy.clinical.cues import STATUS_OF, Cue
+from tcm_spacy.schema.entities import AFFIRMED, Assertion
+from tcm_spacy.text.folding import fold
+from tcm_spacy.text.reading import line_starts
+
+_SPAN = "\x01"  # stands for each character of a span, so that no cue is found inside one
+_NEW_LINE = "\x02"
+_SENTENCE_END = re.compile(f"[。!?|{_NEW_LINE}]")
+_CLAUSE_END = re.compile(rf"[,;。!?|{_NEW_LINE}]|(?<!\d)\.|\.(?!\d)")
+_LIST_GOES_ON = re.compile(
+    rf"(?:[{_SPAN}、及和或与\s“”\"]|等|病?史|疾病|慢性病?|传染病)*+(?:$|[,;。])"
+)
+_JOINS_LIST = re.compile(r"\s*(?:[、及和与或/]|以及)?\s*")
+_BEFORE_BACKWARD_CUE = re.compile(
+    r"(?:[\s:”\"]|等|诸?症状?|之?[象势]|感|现象|情况|[均皆俱亦也已都即则便全]|已经|基本|完全|全部|随之|至今|一直|试验|检查|征)*+"
+)
+_TOUCHES = re.compile(r"[\s“\"]*(?:甚|再|太)?")
+_LONGEST_GAP = 12
+_LONGEST_CLAUSE = 200
+
+
+class _Found(NamedTuple):
+    start: int
+    end: int
+    cue: Cue
+
+
+class ContextEngine:
+    """ConText for Chinese. Of two cues with one spelling, the later stays."""
+
+    def __init__(self, cues: Iterable[Cue]) -> None:
+        self._cues = list({cue.text: cue for cue in cues}.values())
+        self._automaton = AhoCorasick([c.text for c in self._cues], MatchKind.LeftmostLongest)
+
+    def __reduce__(self) -> tuple[type, tuple[list[Cue]]]:
+        return ContextEngine, (self._cues,)
+
+    def assess(
+        self, text: str, spans: Sequence[tuple[int, int]], apart: Container[int] = ()
+    ) -> list[Assertion]:
+        """One assertion for each span; spans are in order and do not overlap.
+
+        The spans whose indices are in `apart` never join a list: in 无发热舌红 the denial
+        ends at 舌红. Only a cue that touches such a span applies to it.
+        """
+        if not spans:
+            return []
+        masked = _mask(fold(text), spans)
+        cues = [
+            _Found(start, end, self._cues[index])
+            for index, start, end in self._automaton.find_matches_as_indexes(masked)
+            if self._cues[index].kind != "pseudo"
+        ]
+        statuses: dict[int, _Found] = {}
+        subjects: dict[int, _Found] = {}
+        following = 0  # the first span after the cue in hand
+        status_limits = _limits(cues, len(text), ("stop", *STATUS_OF))
+        subject_limits = _limits(cues, len(text), ("other", "patient"))
+        for found, status_limit, subject_limit in zip(
+            cues, status_limits, subject_limits, strict=True
+        ):
+            while following < len(spans) and spans[following][0] < found.end:
+                following += 1
+            if found.cue.kind == "other":
+                reached = _forward(masked, spans, following, found, subject_limit, ())
+                subjects.update(dict.fromkeys(reached, found))
+            elif found.cue.kind in STATUS_OF:
+                if _looks_back(masked, found):
+                    # 无头痛消失 does not occur; where both sides speak, the first cue stands.
+                    for index in _backward(masked, spans, following - 1, found, apart):
+                        statuses.setdefault(index, found)
+                elif found.cue.direction != "backward":
+                    reached = _forward(masked, spans, following, found, status_limit, apart)
+                    statuses.update(dict.fromkeys(reached, found))
+        return [_assertion(text, statuses.get(i), subjects.get(i)) for i in range(len(spans))]
+
+
+def _mask(folded: str, spans: Sequence[tuple[int, int]]) -> str:
+    chars = list(folded)
+    for start in line_starts(folded):
+        chars[start - 1] = _NEW_LINE
+    for start, end in spans:
+        chars[start:end] = _SPAN * (end - start)
+    return "".join(chars)
+
+
+def _limits(cues: list[_Found], length: int, kinds: tuple[str, ...]) -> list[int]:
+    """For each cue, where the next forward cue of these kinds takes over."""
+    limits = []
+    for found in reversed(cues):
+        limits.append(length)
+        if found.cue.kind in kinds and found.cue.direction != "backward":
+            length = found.start
+    return limits[::-1]
+
+
+def _looks_back(masked: str, found: _Found) -> bool:
+    after = masked[found.end : found.end + 1]
+    closes_clause = not after or after in ")、" or bool(_CLAUSE_END.match(masked, found.end))
+    if found.cue.direction == "backward":
+        # One character alone (止, 除) is part of too many words.
+        return closes_clause or after.isspace() or len(found.cue.text) > 1
+    answers_a_form = (
+        after.isspace() and masked[max(found.start - 2, 0) : found.start].strip()[-1:] == ":"
+    )
+    return found.cue.direction == "both" and (closes_clause or answers_a_form)
+
+
+def _forward(
+    masked: str,
+    spans: Sequence[tuple[int, int]],
+    first: int,
+    found: _Found,
+    limit: int,
+    apart: Container[int],
+) -> range:
+    end = _scope_end(masked, found, limit)
+    last, reached = first, found.end
+    while last < len(spans) and spans[last][0] < end:
+        if found.cue.scope == "next" or last in apart:
+            if last > first or not _TOUCHES.fullmatch(masked, reached, spans[last][0]):
+                break
+        reached = spans[last][1]
+        last += 1
+    return range(first, last)
+
+
+def _scope_end(masked: str, found: _Found, limit: int) -> int:
+    boundary = _SENTENCE_END if found.cue.scope == "sentence" else _CLAUSE_END
+    stop = boundary.search(masked, found.end, limit)
+    while (
+        stop
+        and found.cue.scope == "list"
+        and stop[0] == ","
+        and _LIST_GOES_ON.match(masked, stop.end(), stop.end() + _LONGEST_CLAUSE)
+        and _is_history(masked, stop.end())
+    ):
+        stop = boundary.search(masked, stop.end(), limit)
+    return stop.start() if stop else limit
+
+
+def _is_history(masked: str, start: int) -> bool:
+    """否认高血压，糖尿病史 is one list, but 否认胸痛，乏力 may be two statements."""
+    rest = _SENTENCE_END.split(masked[start : start + _LONGEST_CLAUSE], maxsplit=1)[0]
+    return "史" in rest or "等" in rest
+
+
+def _backward(
+    masked: str, spans: Sequence[tuple[int, int]], last: int, found: _Found, apart: Container[int]
+) -> range:
+    if last < 0 or found.start - spans[last][1] > _LONGEST_GAP:
+        return range(0)
+    if not _BEFORE_BACKWARD_CUE.fullmatch(masked, spans[last][1], found.start):
+        return range(0)
+    first = last
+    while (
+        found.cue.scope != "next"
+        and first > 0
+        and first not in apart
+        and first - 1 not in apart
+        and _joins(masked[spans[first - 1][1] : spans[first][0]])
+    ):
+        first -= 1
+    return range(first, last + 1)
+
+
+def _joins(gap: str) -> bool:
+    # A space alone separates statements as often as it does the items of a list.
+    return len(gap) <= _LONGEST_GAP and gap != " " and bool(_JOINS_LIST.fullmatch(gap))
+
+
+def _assertion(text: str, status: _Found | None, subject: _Found | None) -> Assertion:
+    cue = status or subject
+    if cue is None:
+        return AFFIRMED
+    return Assertion(
+        status=STATUS_OF[status.cue.kind] if status else "present",
+        subject="other" if subject else "patient",
+        cue=text[cue.start : cue.end],
+        reason=status.cue.kind if status else None,
+    )

@@ -1,0 +1,56 @@
+"""Context cues as data, and where they occur."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import product
+from typing import NamedTuple
+
+from tcm_spacy.text.folding import fold
+from tcm_spacy.text.tables import data_rows
+
+STATUS_OF = {
+    "denied": "absent",
+    "resolved": "absent",
+    "uncertain": "uncertain",
+    "hypothetical": "uncertain",
+}
+_KINDS = (*STATUS_OF, "other", "patient", "stop", "pseudo")
+_DIRECTIONS = ("forward", "backward", "both")
+_SCOPES = ("next", "clause", "list", "sentence")
+_CHOICE = re.compile(r"\{(.*?)\}")
+
+
+class Cue(NamedTuple):
+    text: str
+    kind: str
+    direction: str
+    scope: str
+
+
+def cues_from_rows(rows: Iterable[Sequence[str]]) -> list[Cue]:
+    """Cues from (kind, direction, scope, patterns) rows, as in data/context_cues.tsv."""
+    cues = []
+    for row in rows:
+        if (
+            len(row) != 4
+            or row[0] not in _KINDS
+            or row[1] not in _DIRECTIONS
+            or row[2] not in _SCOPES
+        ):
+            raise ValueError(
+                f"A cue rule is [kind, direction, scope, cues], with a kind of {_KINDS}, a direction "
+                f"of {_DIRECTIONS} and a scope of {_SCOPES}; got {list(row)}."
+            )
+        kind, direction, scope, patterns = row
+        cues += [Cue(text, kind, direction, scope) for text in _expand(fold(patterns))]
+    return cues
+
+
+def builtin_cues() -> list[Cue]:
+    return cues_from_rows(data_rows("context_cues.tsv"))
+
+
+def _expand(patterns: str) -> Iterator[str]:
+    for pattern in patterns.split():
+        choices = [part.split("|") for part in _CHOICE.split(pattern)]
+        yield from filter(None, map("".join, product(*choices)))

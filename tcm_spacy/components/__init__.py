@@ -1,0 +1,1 @@
+"""spaCy adapters, one a file. They never import one another."""

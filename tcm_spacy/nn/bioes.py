@@ -1,0 +1,56 @@
+"""The BIOES tag scheme: tag 0 is outside, then B, I, E and S for each label in turn."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+BEGIN, INSIDE, END, SINGLE = 1, 2, 3, 4
+
+
+def tag_count(n_labels: int) -> int:
+    return 1 + 4 * n_labels
+
+
+def legal_moves(n_labels: int) -> tuple[NDArray[np.bool_], NDArray[np.bool_], NDArray[np.bool_]]:
+    """Which tags may come first, follow which [from, to], and come last."""
+    tags = np.arange(tag_count(n_labels))
+    label, place = (tags - 1) // 4, np.where(tags > 0, (tags - 1) % 4 + 1, 0)
+    opens, closes = ~np.isin(place, (INSIDE, END)), ~np.isin(place, (BEGIN, INSIDE))
+    goes_on = ~closes[:, None] & ~opens & (label[:, None] == label)
+    return opens, (closes[:, None] & opens) | goes_on, closes
+
+
+def allowed_tags(
+    length: int,
+    n_labels: int,
+    spans: Iterable[tuple[int, int, Iterable[int]]],
+    unknown: Iterable[int] = (),
+) -> NDArray[np.bool_]:
+    """[length, tags]: the tags that agree with partial labels.
+
+    A span may have any of its labels. Elsewhere there is nothing, or one of `unknown`.
+    """
+    allowed = np.zeros((length, tag_count(n_labels)), dtype=bool)
+    allowed[:, 0] = True
+    for label in unknown:
+        allowed[:, 4 * label + 1 : 4 * label + 5] = True
+    for start, end, labels in spans:
+        allowed[start:end] = False
+        for label in labels:
+            if end - start == 1:
+                allowed[start, 4 * label + SINGLE] = True
+            else:
+                allowed[start, 4 * label + BEGIN] = allowed[end - 1, 4 * label + END] = True
+                allowed[start + 1 : end - 1, 4 * label + INSIDE] = True
+    return allowed
+
+
+def spans_of(tags: NDArray[np.int64]) -> list[tuple[int, int, int]]:
+    """(start, end, label) for each span in a legal sequence of tags."""
+    place = np.where(tags > 0, (tags - 1) % 4 + 1, 0)
+    starts = np.flatnonzero((place == BEGIN) | (place == SINGLE))
+    ends = np.flatnonzero(place >= END) + 1
+    return list(
+        zip(starts.tolist(), ends.tolist(), ((tags[starts] - 1) // 4).tolist(), strict=True)
+    )

@@ -1,0 +1,42 @@
+"""A bidirectional recurrent network whose output does not depend on padding."""
+
+import torch
+from torch import Tensor, nn
+
+
+class BiRNN(nn.Module):
+    """Packed sequences would do the same, but on a CPU they leave the fused kernels."""
+
+    def __init__(
+        self,
+        *,
+        input_width: int,
+        hidden: int,
+        depth: int = 1,
+        cell: str = "lstm",
+        dropout: float = 0.0,
+    ) -> None:
+        super().__init__()
+        kind = {"lstm": nn.LSTM, "gru": nn.GRU}[cell]
+        widths = [input_width] + [2 * hidden] * (depth - 1)
+        self.ahead = nn.ModuleList(kind(width, hidden, batch_first=True) for width in widths)
+        self.behind = nn.ModuleList(kind(width, hidden, batch_first=True) for width in widths)
+        self.dropout = nn.Dropout(dropout)
+        self.width = 2 * hidden
+
+    def forward(self, inputs: Tensor, lengths: Tensor) -> Tensor:
+        """Map inputs [batch, step, input_width] to [batch, step, 2 * hidden]; padding is junk."""
+        steps = torch.arange(inputs.shape[1], device=inputs.device)
+        mirrored = torch.where(steps < lengths[:, None], lengths[:, None] - 1 - steps, steps)
+        order = (
+            mirrored + len(steps) * torch.arange(len(inputs), device=inputs.device)[:, None]
+        ).flatten()
+
+        def reverse(states: Tensor) -> Tensor:
+            return states.flatten(0, 1).index_select(0, order).view(states.shape)
+
+        for layer, (ahead, behind) in enumerate(zip(self.ahead, self.behind, strict=True)):
+            if layer:
+                inputs = self.dropout(inputs)
+            inputs = torch.cat([ahead(inputs)[0], reverse(behind(reverse(inputs))[0])], dim=-1)
+        return inputs

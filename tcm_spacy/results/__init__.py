@@ -1,0 +1,1 @@
+"""What components write to a Doc, and how it is read back."""

@@ -1,0 +1,1 @@
+"""Result types, declared once."""

@@ -1,0 +1,37 @@
+"""Fixed ids for characters and their n-grams: no vocabulary to save, so none to leak."""
+
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+ALPHABET_SIZE = 8192
+_HASH_STEP = np.uint64(0x9E3779B97F4A7C15)
+
+
+@cache
+def _char_table() -> NDArray[np.int64]:
+    """ASCII and GB 2312 get an id each; rarer characters share the ids that are left."""
+    pairs = (bytes([row, cell]) for row in range(0xA1, 0xF8) for cell in range(0xA1, 0xFF))
+    common = [*range(128), *map(ord, "".join(p.decode("gb2312", "ignore") for p in pairs))]
+    table = len(common) + np.arange(0x10000) % (ALPHABET_SIZE - len(common))
+    table[common] = np.arange(len(common))
+    return table
+
+
+def _code_points(chars: str) -> NDArray[np.uint32]:
+    return np.frombuffer(chars.encode("utf-32-le"), dtype="<u4")
+
+
+def char_ids(chars: str) -> NDArray[np.int64]:
+    """One id under ALPHABET_SIZE for each character."""
+    return _char_table()[_code_points(chars) & 0xFFFF]
+
+
+def ngram_ids(chars: str, n: int, buckets: int) -> NDArray[np.int64]:
+    """For each character, a hash under `buckets` of the n-gram that starts at it."""
+    codes = _code_points(chars + "\0" * (n - 1)).astype(np.uint64)
+    hashes = np.zeros(len(chars), dtype=np.uint64)
+    for shift in range(n):
+        hashes = (hashes + codes[shift : shift + len(chars)]) * _HASH_STEP
+    return ((hashes >> np.uint64(32)) % np.uint64(buckets)).astype(np.int64)

@@ -1,0 +1,102 @@
+"""Typed terms with normal forms, and where they occur in a text."""
+
+import csv
+from collections.abc import Iterable, Iterator
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from ahocorasick_rs import AhoCorasick
+
+from tcm_spacy.text.folding import fold
+from tcm_spacy.text.reading import Reading
+from tcm_spacy.text.tables import DATA, data_rows, read_text
+
+
+class Term(NamedTuple):
+    text: str
+    label: str
+    normal: str
+
+
+class Match(NamedTuple):
+    start: int
+    end: int
+    label: str
+    normal: str
+
+
+class Lexicon:
+    """Terms under their folded spelling. Of two with one spelling, the later stays."""
+
+    def __init__(self, terms: Iterable[Term]) -> None:
+        terms = list(terms)
+        spellings = Reading(fold("\0".join(term.text for term in terms))).chars.split("\0")
+        self.terms = dict(zip(spellings, terms, strict=False))
+        self._by_index = list(self.terms.values())
+        self._automaton = AhoCorasick(self.terms)
+
+    def __len__(self) -> int:
+        return len(self.terms)
+
+    def occurrences(self, chars: str) -> list[tuple[int, int, str, str]]:
+        """Start, end, label and normal form of every occurrence, overlapping ones too."""
+        terms = self._by_index
+        return [
+            (start, end, terms[index][1], terms[index][2])
+            for index, start, end in self._automaton.find_matches_as_indexes(chars, True)
+            if chars[start] > "z" < chars[end - 1] or not _is_inside_word(chars, start, end)
+        ]
+
+
+def _is_inside_word(chars: str, start: int, end: int) -> bool:
+    """ALT does not occur in SALT, nor B1 in B12."""
+    return _same_run(chars[start - 1 : start], chars[start]) or _same_run(
+        chars[end - 1], chars[end : end + 1]
+    )
+
+
+def _same_run(left: str, right: str) -> bool:
+    pair = left + right
+    return len(pair) == 2 and pair.isascii() and (pair.isalpha() or pair.isdigit())
+
+
+@cache
+def builtin_lexicon() -> Lexicon:
+    """data/lexicon/<label>.tsv: a normal form a line, then its aliases joined by |."""
+    return Lexicon(
+        Term(text, path.stem.upper(), normal)
+        for path in sorted((DATA / "lexicon").glob("*.tsv"))
+        for normal, *aliases in data_rows(f"lexicon/{path.name}")
+        for text in (normal, *"|".join(aliases).split("|"))
+        if text
+    )
+
+
+def make_term(cells: Iterable[str]) -> Term:
+    """A user's term from (text, label) or (text, label, normal form)."""
+    parts = [] if isinstance(cells, str) else [str(cell).strip() for cell in cells]
+    if not 2 <= len(parts) <= 3 or not all(parts[:2]):
+        raise ValueError("a term is (text, label) or (text, label, normal form)")
+    text, label, normal = [*parts, ""][:3]
+    return Term(text, label.upper(), normal)
+
+
+_HEADER_CELLS = {"label", "type", "类型", "标签", "类别"}
+
+
+def read_terms(path: str | Path) -> Iterator[Term]:
+    """Terms from a file of `text, label[, normal form]` lines, tab- or comma-separated."""
+    for number, line in enumerate(read_text(path).splitlines(), 1):
+        separator = next((sign for sign in "\t,;，" if sign in line), " ")
+        cells = next(csv.reader([line.strip(" ")], delimiter=separator, skipinitialspace=True), [])
+        while cells and not cells[-1].strip():
+            cells.pop()
+        if not cells or cells[0].startswith("#"):
+            continue
+        try:
+            term = make_term(cells)
+        except ValueError as error:
+            raise ValueError(f"{path}, line {number}: {error}") from None
+        if term.label.lower() not in _HEADER_CELLS:
+            yield term

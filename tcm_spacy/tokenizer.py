@@ -1,0 +1,66 @@
+"""`tcm_spacy.Tokenizer.v1`: lexicon terms whole, and jieba's words between them."""
+
+import json
+from collections.abc import Iterable, Iterator
+from itertools import accumulate
+from typing import Any
+
+import numpy as np
+from spacy.tokens import Doc
+from spacy.vocab import Vocab
+
+from tcm_spacy.architectures.saving import Saved, json_bytes
+from tcm_spacy.clinical.analysis import Analysis
+from tcm_spacy.clinical.terms import finder_for
+from tcm_spacy.results.analyses import remember
+from tcm_spacy.text.segmentation import segment
+
+
+class Tokenizer(Saved):
+    def __init__(self, vocab: Vocab, user_terms: Iterable[Any] = ()) -> None:
+        self.vocab = vocab
+        self._set_terms(list(user_terms))
+
+    def _set_terms(self, user_terms: list[Any]) -> None:
+        self.user_terms = user_terms
+        self._finder = finder_for(user_terms)
+
+    def __call__(self, text: str) -> Doc:
+        known = Analysis(text)
+        norms = known.pieces
+        if self._finder.user:
+            norms = segment(known.folded, known.terms_of(self._finder))
+        ends = list(accumulate(map(len, norms)))
+        words = [text[start:end] for start, end in zip([0, *ends], ends, strict=False)]
+        spaces = [False] * len(words)
+        if " " in text:
+            words, norms, spaces = _attach_spaces(words, norms)
+        doc = Doc(self.vocab, words=words, spaces=spaces)
+        doc.from_array(["NORM"], np.fromiter(map(self.vocab.strings.add, norms), np.uint64))
+        remember(doc, known)
+        return doc
+
+    def pipe(self, texts: Iterable[str], batch_size: int = 1000) -> Iterator[Doc]:
+        return map(self, texts)
+
+    def files(self) -> dict[str, bytes]:
+        return {"terms.json": json_bytes(self.user_terms)}
+
+    def restore(self, files: dict[str, bytes]) -> None:
+        self._set_terms(json.loads(files["terms.json"]))
+
+
+def _attach_spaces(words: list[str], norms: list[str]) -> tuple[list[str], list[str], list[bool]]:
+    """As everywhere in spaCy, one space after a word belongs to that word."""
+    kept_words: list[str] = []
+    kept_norms: list[str] = []
+    spaces: list[bool] = []
+    for word, norm in zip(words, norms, strict=True):
+        if word[0] == " " and spaces:
+            spaces[-1] = True
+            word, norm = word[1:], norm[1:]
+        if word:
+            kept_words.append(word)
+            kept_norms.append(norm)
+            spaces.append(False)
+    return kept_words, kept_norms, spaces

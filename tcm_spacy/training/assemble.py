@@ -1,0 +1,67 @@
+"""Put trained and rule components together as one pipeline, in their working order."""
+
+import shutil
+from pathlib import Path
+
+import spacy
+import typer
+from spacy.language import Language
+
+from tcm_spacy.architectures.networks import round_to_half
+
+ORDER = (
+    "tcm_sections",
+    "tcm_ner",
+    "tcm_terms",
+    "tcm_context",
+    "tcm_quantities",
+    "tcm_quantity_linker",
+    "tcm_prescriptions",
+    "tcm_syndrome",
+    "tcm_syndrome_rules",
+    "tcm_depression",
+    "tcm_intent",
+)
+META = {
+    "name": "tcm_spacy",
+    "version": "0.1.0",
+    "description": "Structured data from Chinese and TCM clinical text. A research tool.",
+    "license": "Research use only; see the model card",
+}
+
+
+def assemble(parts: list[str], base: Path | None = None) -> Language:
+    """A part is FOLDER:COMPONENT or a rule factory. Components of `base` fill in the rest."""
+    folders = {name: folder for folder, _, name in (part.rpartition(":") for part in parts)}
+    if strangers := set(folders) - set(ORDER):
+        raise ValueError(f"Unknown components {sorted(strangers)}; there are: {', '.join(ORDER)}.")
+    kept = spacy.load(base, exclude=list(folders)) if base else None
+    config = {"nlp": {"tokenizer": {"@tokenizers": "tcm_spacy.Tokenizer.v1"}, "batch_size": 128}}
+    nlp = spacy.blank("zh", config=config, meta=dict(META))
+    nlp.config["initialize"]["tokenizer"] = {}
+    for name in ORDER:
+        if name in folders:
+            nlp.add_pipe(name, source=spacy.load(folders[name]) if folders[name] else None)
+        elif kept and name in kept.pipe_names:
+            nlp.add_pipe(name, source=kept)
+    for _, pipe in nlp.pipeline:
+        if model := getattr(pipe, "model", None):
+            round_to_half(model)
+    return nlp
+
+
+def main(output: Path, parts: list[str], base: Path | None = None) -> None:
+    nlp = assemble(parts, base)
+    if output.exists() and any(output.iterdir()) and not (output / "config.cfg").exists():
+        raise typer.BadParameter(f"{output} holds something other than a pipeline.")
+    staging = output.with_name(f"{output.name}.new")
+    shutil.rmtree(staging, ignore_errors=True)
+    staging.mkdir(parents=True)
+    # The vocabulary holds the words of the training text, and no component needs it.
+    nlp.to_disk(staging, exclude=["vocab"])
+    shutil.rmtree(output, ignore_errors=True)
+    staging.rename(output)
+
+
+if __name__ == "__main__":
+    typer.run(main)
