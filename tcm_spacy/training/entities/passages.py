@@ -1,0 +1,78 @@
+"""Case-record passages: those that are model-labelled, and those labelled weakly by the lexicon."""
+
+import csv
+import io
+import json
+import random
+from collections.abc import Iterator
+from pathlib import Path
+
+from tcm_spacy.clinical.analysis import Analysis
+from tcm_spacy.schema.entities import ENTITY_LABELS
+from tcm_spacy.training.entities.formats import Labelled, checked
+from tcm_spacy.training.held_out import digest
+
+_TEXT_KEYS = {"tcm_sd_500": "input", "internal_medicine": "ask"}
+
+
+def source_texts(corpora: Path, source: str) -> list[str]:
+    """The rows that pointers count: one for a book, else the records of the file."""
+    path = corpora / source
+    is_gb = path.parent.name in ("yian_modern", "yian_classical", "internal_medicine")
+    content = path.read_bytes().decode("gb18030" if is_gb else "utf-8", "replace")
+    if path.suffix == ".txt":
+        return [content]
+    if path.suffix == ".csv":
+        rows = list(csv.DictReader(io.StringIO(content)))
+    else:
+        rows = json.loads(content) if content[0] == "[" else list(map(json.loads, content.splitlines()))
+    return [row[_TEXT_KEYS.get(path.parent.name, "text")] for row in rows]
+
+
+def labelled_passages(corpora: Path, labels: Path, split: str) -> Iterator[Labelled]:
+    """Join the stored labels, which hold no text, to the passages that they point at."""
+    texts: dict[str, list[str]] = {}
+    for line in labels.read_text("utf-8").splitlines():
+        row = json.loads(line)
+        if row["split"] != split:
+            continue
+        if row["source"] not in texts:
+            texts[row["source"]] = source_texts(corpora, row["source"])
+        text = texts[row["source"]][row["row"]][row["start"] : row["end"]]
+        if digest(text) != row["digest"]:
+            raise ValueError(f"{row['source']} is not the version that was labelled.")
+        yield checked(Labelled(text, [(start, end, label) for start, end, label in row["spans"]]))
+
+
+_WEAK_LABELS = {
+    **{label: label for label in ENTITY_LABELS},
+    "SYMPTOM": "SYMPTOM|DISEASE",
+    "DISEASE": "DISEASE|SYMPTOM",
+    "PRINCIPLE": "PRINCIPLE|EFFICACY",
+}
+
+
+def weak_passages(texts: list[str], count: int) -> list[Labelled]:
+    """Sentences with their lexicon matches; anything else in them is unknown.
+
+    A match counts only where it is a herb or fills its clause, since elsewhere it may be a
+    part of a longer mention.
+    """
+    found: list[Labelled] = []
+    for text in random.Random(0).sample(texts, len(texts)):
+        whole = Analysis(text)
+        for start, end in whole.sentences:
+            if 20 <= end - start <= 200:
+                sentence = Analysis(text[start:end])
+                spans = [
+                    (first, last, _WEAK_LABELS[label])
+                    for first, last, label, _ in sentence.terms
+                    if label in _WEAK_LABELS
+                    and not sentence.text[first - 1 : first].isalpha()
+                    and (label == "HERB" or not sentence.text[last : last + 1].isalpha())
+                ]
+                if len(spans) >= 3:
+                    found.append(Labelled(sentence.text, spans, ENTITY_LABELS))
+        if len(found) >= count:
+            break
+    return found[:count]
