@@ -8,15 +8,22 @@ DATA = Path(__file__).parent.parent / "data"
 ENCODINGS = ["utf_8", "gb18030", "utf_16"]
 
 
-def read_text(path: str | Path) -> str:
-    """The text of a file saved as UTF-8, GBK or UTF-16, with its line ends untouched."""
+def encoding_of(data: bytes) -> str | None:
+    """Which of ENCODINGS the bytes are in, if any."""
     from charset_normalizer import from_bytes
 
     # The mess threshold is off: terse clinical text full of rare characters looks like noise.
-    match = from_bytes(Path(path).read_bytes(), cp_isolation=ENCODINGS, threshold=10).best()
-    if match is None:
+    match = from_bytes(data, cp_isolation=ENCODINGS, threshold=10).best()
+    return None if match is None else match.encoding
+
+
+def read_text(path: str | Path) -> str:
+    """The text of a file saved as UTF-8, GBK or UTF-16, with its line ends untouched."""
+    data = Path(path).read_bytes()
+    encoding = encoding_of(data)
+    if encoding is None:
         raise ValueError(f"{path} is not UTF-8, GBK or UTF-16 text. Save it again as UTF-8.")
-    return str(match)
+    return data.decode(encoding).removeprefix("\ufeff")
 
 
 def data_rows(name: str) -> list[list[str]]:

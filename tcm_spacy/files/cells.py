@@ -1,0 +1,31 @@
+"""A cell's value as the person who typed it saw it."""
+
+import datetime
+import math
+from typing import Any
+
+from tcm_spacy.text.folding import fold
+
+
+def as_typed(value: Any) -> str:
+    """12.0 is "12", a date has no midnight, and a missing value is ""."""
+    if isinstance(value, str):
+        return value
+    if isinstance(value, bytes):
+        return value.decode("utf-8", "surrogateescape")
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return ""
+    if isinstance(value, float) and value.is_integer():
+        return str(int(value))
+    if isinstance(value, datetime.datetime) and value.time() == datetime.time():
+        return value.date().isoformat()
+    return str(value)
+
+
+def is_blank(value: Any) -> bool:
+    return value is None or (isinstance(value, str) and not value.strip())
+
+
+def name_key(name: Any) -> str:
+    """What is left of a column name without case, width, script, spacing or a closing colon."""
+    return "".join(fold(as_typed(name)).replace("_", " ").replace("-", " ").split()).strip(":*")
