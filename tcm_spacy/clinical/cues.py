@@ -42,7 +42,7 @@ def cues_from_rows(rows: Iterable[Sequence[str]]) -> list[Cue]:
                 f"of {_DIRECTIONS} and a scope of {_SCOPES}; got {list(row)}."
             )
         kind, direction, scope, patterns = row
-        cues += [Cue(text, kind, direction, scope) for text in _expand(fold(patterns))]
+        cues += [Cue(text, kind, direction, scope) for text in expand_choices(fold(patterns))]
     return cues
 
 
@@ -50,7 +50,8 @@ def builtin_cues() -> list[Cue]:
     return cues_from_rows(data_rows("context_cues.tsv"))
 
 
-def _expand(patterns: str) -> Iterator[str]:
+def expand_choices(patterns: str) -> Iterator[str]:
+    """The spellings in a list of patterns: {a|b}c is ac and bc."""
     for pattern in patterns.split():
         choices = [part.split("|") for part in _CHOICE.split(pattern)]
         yield from filter(None, map("".join, product(*choices)))
