@@ -1,8 +1,8 @@
-"""`tcm_spacy.Tokenizer.v1`: lexicon terms whole, and jieba's words between them."""
+"""`tcm_spacy.Tokenizer.v1`: lexicon terms, and ordinary words between them."""
 
 import json
 from collections.abc import Iterable, Iterator
-from itertools import accumulate
+from itertools import pairwise, starmap
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,10 @@ from tcm_spacy.architectures.saving import Saved, json_bytes
 from tcm_spacy.clinical.analysis import Analysis
 from tcm_spacy.clinical.terms import finder_for
 from tcm_spacy.results.analyses import remember
-from tcm_spacy.text.segmentation import segment
+from tcm_spacy.text.segmentation import piece_bounds
+
+# Built-in terms of these kinds are often phrases (呼吸|困难): one entity, but several words.
+_PHRASE_LABELS = ("SYMPTOM", "DISEASE")
 
 
 class Tokenizer(Saved):
@@ -27,11 +30,20 @@ class Tokenizer(Saved):
 
     def __call__(self, text: str) -> Doc:
         known = Analysis(text)
-        norms = known.pieces
-        if self._finder.user:
-            norms = segment(known.folded, known.terms_of(self._finder))
-        ends = list(accumulate(map(len, norms)))
-        words = [text[start:end] for start, end in zip([0, *ends], ends, strict=False)]
+        folded, own_terms = known.folded, self._finder.user.terms
+        whole, phrases = [], []
+        for start, end, label, _ in known.terms_of(self._finder):
+            if (
+                label in _PHRASE_LABELS
+                and end - start > 2
+                and folded[start:end].isalpha()
+                and folded[start:end] not in own_terms
+            ):
+                phrases.append((start, end))
+            else:
+                whole.append((start, end))
+        pieces = list(starmap(slice, pairwise(piece_bounds(known.cuts, whole, phrases))))
+        words, norms = [text[piece] for piece in pieces], [folded[piece] for piece in pieces]
         spaces = [False] * len(words)
         if " " in text:
             words, norms, spaces = _attach_spaces(words, norms)

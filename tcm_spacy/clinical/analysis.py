@@ -1,7 +1,7 @@
 """What several components need to know about one text, each part worked out once."""
 
 from functools import cached_property
-from itertools import accumulate
+from itertools import pairwise
 
 from tcm_spacy.clinical import layout
 from tcm_spacy.clinical.terms import TermFinder, builtin_finder
@@ -9,7 +9,7 @@ from tcm_spacy.schema.layout import Section, Visit
 from tcm_spacy.text.folding import fold
 from tcm_spacy.text.lexicon import Match
 from tcm_spacy.text.reading import Reading
-from tcm_spacy.text.segmentation import segment
+from tcm_spacy.text.segmentation import piece_bounds, word_cuts
 
 
 class Analysis:
@@ -43,19 +43,14 @@ class Analysis:
         return [Match(*span(start, end), label, normal) for start, end, label, normal in matches]
 
     @cached_property
-    def pieces(self) -> list[str]:
-        """Folded words and blanks that join up to the text."""
-        return segment(self.folded, self.terms)
+    def cuts(self) -> bytes:
+        return word_cuts(self.folded, self.terms)
 
     @cached_property
     def words(self) -> list[tuple[int, int]]:
-        """Start and end of each piece that is not blank."""
-        ends = accumulate(map(len, self.pieces))
-        return [
-            (end - len(piece), end)
-            for piece, end in zip(self.pieces, ends, strict=True)
-            if not piece.isspace()
-        ]
+        """Start and end of each word, with every term whole and no blanks."""
+        bounds = piece_bounds(self.cuts, (term[:2] for term in self.terms))
+        return [word for word in pairwise(bounds) if not self.folded[word[0]].isspace()]
 
     @cached_property
     def sentences(self) -> list[tuple[int, int]]:

@@ -3,36 +3,61 @@
 import re
 from collections.abc import Iterable
 
-from tcm_spacy.text.folding import HAN
-from tcm_spacy.text.jieba import jieba
+import numpy as np
+from numpy.typing import NDArray
+
+from tcm_spacy.text.boundaries import word_gaps
 from tcm_spacy.text.lexicon import Match
 
-_PIECE = re.compile(
-    rf"""
+_UNBROKEN = re.compile(
+    r"""
+    (?=[次×x*\da-zμ\s])(?:
     次/(?:分钟?|min|[日天])
-    | (?:(?!次/)[{HAN}])++
-    | [×x*]10(?:[\^~]\d{{1,2}}|[⁰¹²³⁴⁵⁶⁷⁸⁹]+|9|12)/l
+    | [×x*]10(?:[\^~]\d{1,2}|[⁰¹²³⁴⁵⁶⁷⁸⁹]+|9|12)/l
     | \d+(?:\.\d+)?
     | [a-zμ]+(?:/[a-zμ]+)*
     | \s+
-    | .
-    """,
+    )""",
     re.VERBOSE,
 )
 
 
-def segment(folded: str, terms: Iterable[Match]) -> list[str]:
-    """Pieces that join up to `folded`: terms, words, numbers, units, signs and blanks."""
-    cut = jieba().cut
-    pieces: list[str] = []
-    done = 0
-    for start, end, _, _ in (*terms, (len(folded), len(folded), "", "")):
-        if done < start:
-            for piece in _PIECE.findall(folded, done, start):
-                if len(piece) > 1 and piece[1] >= "\u3400":
-                    pieces += cut(piece)
-                else:
-                    pieces.append(piece)
-        pieces.append(folded[start:end])
-        done = end
-    return pieces[:-1]
+def han_gaps(folded: str) -> NDArray[np.bool_]:
+    """For each gap between two characters, whether both are Chinese."""
+    codes = np.frombuffer(folded.encode("utf-32-le"), dtype="<u4")
+    is_han = (codes >= 0x3400) & (codes <= 0x9FFF)
+    return is_han[:-1] & is_han[1:]
+
+
+def term_gaps(length: int, terms: Iterable[Match]) -> NDArray[np.bool_]:
+    """For each gap between two characters, whether it is inside a term."""
+    inside = bytearray(length - 1)
+    for start, end, _, _ in terms:
+        inside[start : end - 1] = b"\1" * (end - start - 1)
+    return np.frombuffer(inside, dtype=np.bool_)
+
+
+def word_cuts(folded: str, terms: Iterable[Match]) -> bytes:
+    """For each offset, whether a word, number, unit, sign or run of blanks ends or starts there."""
+    if len(folded) < 2:
+        return b"\1" * (len(folded) + 1)
+    gaps = word_gaps(folded, term_gaps(len(folded), terms)) | ~han_gaps(folded)
+    unbroken = (match.span() for match in _UNBROKEN.finditer(folded))
+    return bytes(_keep_whole(b"\1" + gaps.tobytes() + b"\1", unbroken))
+
+
+def _keep_whole(cuts: bytes, spans: Iterable[tuple[int, int]]) -> bytearray:
+    kept = bytearray(cuts)
+    for start, end in spans:
+        kept[start : end + 1] = b"\1" + bytes(end - start - 1) + b"\1"
+    return kept
+
+
+def piece_bounds(
+    cuts: bytes, whole: Iterable[tuple[int, int]], phrases: Iterable[tuple[int, int]] = ()
+) -> list[int]:
+    """The offsets between pieces, 0 and the end included. Phrases may hold several words."""
+    kept = _keep_whole(cuts, whole)
+    for start, end in phrases:
+        kept[start] = kept[end] = 1
+    return np.flatnonzero(np.frombuffer(kept, dtype=np.bool_)).tolist()
