@@ -22,7 +22,7 @@ def windows(start: int, end: int, size: int, margin: int) -> Iterator[Window]:
     length = end - start
     count = max(-(-(length - 2 * margin) // (size - 2 * margin)), 1) if length else 0
     inner = (start + margin + (length - 2 * margin) * i // count for i in range(1, count))
-    cuts = [start, *inner, end]
+    cuts = [start, *inner, end] if length else []
     for own_start, own_end in itertools.pairwise(cuts):
         yield Window(max(own_start - margin, start), min(own_end + margin, end), own_start, own_end)
 
