@@ -17,7 +17,9 @@ _MARKUP = re.compile(
     rf"|^(?:属性|内容)：|(?<=[{HAN}])[HK]T(?=[{HAN}])",  # HT and KT stand for glyphs that GBK lacks
     re.MULTILINE,
 )
-_JUNK = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\u200b-\u200f\ufeff\ufffd\ue000-\uf8ff\ud800-\udfff■□┉]")
+_JUNK = re.compile(
+    r"[\x00-\x08\x0b-\x1f\x7f\u200b-\u200f\ufeff\ufffd\ue000-\uf8ff\ud800-\udfff■□┉]"
+)
 _SPACES = re.compile(r"[^\S\n]+")
 _SPACE_AT_PUNCTUATION = re.compile(r" (?=[，。、；：？！）])|(?<=[，。、；：？！（]) ")
 

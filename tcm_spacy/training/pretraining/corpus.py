@@ -13,6 +13,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from io import StringIO
+from itertools import pairwise
 from pathlib import Path
 
 from tcm_spacy.text.folding import HAN, fold
@@ -39,7 +40,7 @@ class SeenText:
     def add(self, text: str) -> bool:
         """Remember the text, and say whether it was new."""
         clauses = _CLAUSE.findall(fold(text))
-        pairs = [a + b for a, b in zip(clauses, clauses[1:], strict=False)] or clauses
+        pairs = [a + b for a, b in pairwise(clauses)] or clauses
         seen = sum(len(pair) for pair in pairs if hash(pair) in self._pairs)
         self._pairs.update(map(hash, pairs))
         return seen < DUPLICATE_SHARE * sum(map(len, pairs))
@@ -77,7 +78,9 @@ def _table_texts(path: Path, column: str) -> Iterator[str]:
         separator = "," if suffix == ".csv" else "\t"
         sheets = [pandas.read_csv(StringIO(read_text(path)), sep=separator, dtype=str)]
     else:
-        sheets = list(pandas.read_excel(path, sheet_name=None, dtype=str, engine="calamine").values())
+        sheets = list(
+            pandas.read_excel(path, sheet_name=None, dtype=str, engine="calamine").values()
+        )
     if not any(column in sheet for sheet in sheets):
         names = ", ".join(str(name) for sheet in sheets for name in sheet)
         raise ValueError(f"{path} has no column {column!r}, only {names}. Set --text-column.")
@@ -119,7 +122,9 @@ def build_corpus(
     with tempfile.TemporaryDirectory(dir=out) as draft:
         with ExitStack() as stack:
             files = {
-                split: stack.enter_context(Path(draft, f"{split}.jsonl").open("w", encoding="utf-8"))
+                split: stack.enter_context(
+                    Path(draft, f"{split}.jsonl").open("w", encoding="utf-8")
+                )
                 for split in set(SPLITS)
             }
             for path in paths:
