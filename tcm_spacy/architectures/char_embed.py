@@ -24,7 +24,13 @@ _DIGIT = re.compile(r"\d")
 
 
 def char_embed(
-    *, char_width: int, bigram_width: int, bigram_rows: int, term_width: int, term_dropout: float
+    *,
+    char_width: int,
+    bigram_width: int,
+    bigram_rows: int,
+    term_width: int,
+    term_dropout: float,
+    learn_rate_scale: float = 1.0,
 ) -> Model[list[Doc], list[Any]]:
     """`term_dropout` hides that share of lexicon matches in training, so context is learnt too."""
     widths = [char_width, bigram_width, term_width]
@@ -34,7 +40,7 @@ def char_embed(
         _forward,
         dims={"nO": sum(widths)},
         attrs={"bigram_rows": bigram_rows, "term_dropout": term_dropout},
-        shims=[NetworkShim(FeatureEmbed(rows=rows, widths=widths))],
+        shims=[NetworkShim(FeatureEmbed(rows=rows, widths=widths), learn_rate_scale)],
     )
 
 

@@ -76,6 +76,7 @@ def make_char_embed(
     bigram_rows: int = 50_000,
     term_width: int = 24,
     term_dropout: float = 0.2,
+    learn_rate_scale: float = 1.0,
 ) -> Model:
     from tcm_spacy.architectures.char_embed import char_embed
 
@@ -85,6 +86,7 @@ def make_char_embed(
         bigram_rows=bigram_rows,
         term_width=term_width,
         term_dropout=term_dropout,
+        learn_rate_scale=learn_rate_scale,
     )
 
 
