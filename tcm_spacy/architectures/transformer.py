@@ -47,6 +47,8 @@ class FineTuningShim(HFShim):
         return self._hfmodel
 
     def hold(self, tokenizer: Any, transformer: Any) -> None:
+        # tokenizer.json holds the vocabulary; given this path, HFShim would want that file too.
+        vars(tokenizer).pop("vocab_file", None)
         self._hfmodel, self._model = HFObjects(tokenizer, transformer, None), transformer
 
     def from_bytes(self, bytes_data: bytes) -> "FineTuningShim":
