@@ -10,12 +10,16 @@ from spacy.util import load_model_from_path
 from tcm_spacy import registry as registry
 
 if TYPE_CHECKING:
+    from tcm_spacy.clinical.syndrome.elements import ElementTable as ElementTable
+    from tcm_spacy.clinical.syndrome.elements import split_syndrome as split_syndrome
     from tcm_spacy.results.record import to_record as to_record
     from tcm_spacy.user_terms import add_terms as add_terms
 
 # Imported on first use: spaCy imports this package for unrelated pipelines too.
 _PUBLIC = {
+    "ElementTable": "tcm_spacy.clinical.syndrome.elements",
     "add_terms": "tcm_spacy.user_terms",
+    "split_syndrome": "tcm_spacy.clinical.syndrome.elements",
     "to_record": "tcm_spacy.results.record",
 }
 __all__ = ["load", *_PUBLIC]

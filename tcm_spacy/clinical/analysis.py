@@ -4,6 +4,9 @@ from functools import cached_property
 from itertools import pairwise
 
 from tcm_spacy.clinical import layout
+from tcm_spacy.clinical.quantities.doubts import unnamed
+from tcm_spacy.clinical.quantities.grammar import Quantity, find_quantities
+from tcm_spacy.clinical.quantities.mentions import Mention, find_mentions
 from tcm_spacy.clinical.terms import TermFinder, builtin_finder
 from tcm_spacy.schema.layout import Section, Visit
 from tcm_spacy.text.folding import fold
@@ -51,6 +54,19 @@ class Analysis:
         """Start and end of each word, with every term whole and no blanks."""
         bounds = piece_bounds(self.cuts, (term[:2] for term in self.terms))
         return [word for word in pairwise(bounds) if not self.folded[word[0]].isspace()]
+
+    @cached_property
+    def quantities(self) -> list[Quantity]:
+        """These, their mentions and the unnamed among them have offsets into `reading.chars`."""
+        return find_quantities(self.reading.chars)
+
+    @cached_property
+    def quantity_mentions(self) -> list[Mention]:
+        return find_mentions(self.reading.chars, self.quantities)
+
+    @cached_property
+    def unnamed_quantities(self) -> list[Quantity]:
+        return unnamed(self.reading.chars, self.quantities, self.quantity_mentions)
 
     @cached_property
     def sentences(self) -> list[tuple[int, int]]:

@@ -15,8 +15,9 @@ _SPAN = "\x01"  # stands for each character of a span, so that no cue is found i
 _NEW_LINE = "\x02"
 _SENTENCE_END = re.compile(f"[。!?|{_NEW_LINE}]")
 _CLAUSE_END = re.compile(rf"[,;。!?|{_NEW_LINE}]|(?<!\d)\.|\.(?!\d)")
-_LIST_GOES_ON = re.compile(
-    rf"(?:[{_SPAN}、及和或与\s“”\"]|等|病?史|疾病|慢性病?|传染病)*+(?:$|[,;。])"
+# 否认高血压，糖尿病史 is one list, but 否认胸痛，乏力 may be two statements: only 史 or 等 joins them.
+_REST_OF_LIST = re.compile(
+    rf",[{_SPAN},、及和或与 “”\"]++(?:等(?:不适|症状|慢性病?|传染病|疾病)*+(?:病?史)?|病?史)(?=$|[,;。\s])"
 )
 _JOINS_LIST = re.compile(r"\s*(?:[、及和与或/]|以及)?\s*")
 _BEFORE_BACKWARD_CUE = re.compile(
@@ -24,7 +25,7 @@ _BEFORE_BACKWARD_CUE = re.compile(
 )
 _TOUCHES = re.compile(r"[\s“\"]*(?:甚|再|太)?")
 _LONGEST_GAP = 12
-_LONGEST_CLAUSE = 200
+_LONGEST_LIST = 80
 
 
 class _Found(NamedTuple):
@@ -42,6 +43,19 @@ class ContextEngine:
 
     def __reduce__(self) -> tuple[type, tuple[list[Cue]]]:
         return ContextEngine, (self._cues,)
+
+    def leading_denial(self, folded_span: str) -> int:
+        """The length of a denial that a span begins with, as 无压痛 does and 无法入睡 does not."""
+        for index, start, end in self._automaton.find_matches_as_indexes(folded_span[:6])[:1]:
+            cue = self._cues[index]
+            if (
+                start == 0
+                and cue.kind == "denied"
+                and cue.scope != "next"
+                and end + 2 <= len(folded_span)
+            ):
+                return end
+        return 0
 
     def assess(
         self, text: str, spans: Sequence[tuple[int, int]], apart: Container[int] = ()
@@ -74,7 +88,6 @@ class ContextEngine:
                 subjects.update(dict.fromkeys(reached, found))
             elif found.cue.kind in STATUS_OF:
                 if _looks_back(masked, found):
-                    # 无头痛消失 does not occur; where both sides speak, the first cue stands.
                     for index in _backward(masked, spans, following - 1, found, apart):
                         statuses.setdefault(index, found)
                 elif found.cue.direction != "backward":
@@ -123,12 +136,13 @@ def _forward(
     apart: Container[int],
 ) -> range:
     end = _scope_end(masked, found, limit)
-    last, reached = first, found.end
+    last = first
     while last < len(spans) and spans[last][0] < end:
-        if found.cue.scope == "next" or last in apart:
-            if last > first or not _TOUCHES.fullmatch(masked, reached, spans[last][0]):
-                break
-        reached = spans[last][1]
+        must_touch = found.cue.scope == "next" or last in apart
+        if must_touch and (
+            last > first or not _TOUCHES.fullmatch(masked, found.end, spans[last][0])
+        ):
+            break
         last += 1
     return range(first, last)
 
@@ -136,21 +150,13 @@ def _forward(
 def _scope_end(masked: str, found: _Found, limit: int) -> int:
     boundary = _SENTENCE_END if found.cue.scope == "sentence" else _CLAUSE_END
     stop = boundary.search(masked, found.end, limit)
-    while (
-        stop
-        and found.cue.scope == "list"
-        and stop[0] == ","
-        and _LIST_GOES_ON.match(masked, stop.end(), stop.end() + _LONGEST_CLAUSE)
-        and _is_history(masked, stop.end())
-    ):
-        stop = boundary.search(masked, stop.end(), limit)
-    return stop.start() if stop else limit
-
-
-def _is_history(masked: str, start: int) -> bool:
-    """否认高血压，糖尿病史 is one list, but 否认胸痛，乏力 may be two statements."""
-    rest = _SENTENCE_END.split(masked[start : start + _LONGEST_CLAUSE], maxsplit=1)[0]
-    return "史" in rest or "等" in rest
+    if stop is None:
+        return limit
+    if found.cue.scope == "list" and masked[stop.start() - 1] in (_SPAN, "史"):
+        rest = _REST_OF_LIST.match(masked, stop.start(), min(limit, stop.end() + _LONGEST_LIST))
+        if rest:
+            return rest.end()
+    return stop.start()
 
 
 def _backward(

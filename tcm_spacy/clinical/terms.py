@@ -92,7 +92,8 @@ def _best_cover(candidates: list[_Candidate], favoured: set[_Candidate]) -> list
         while steps[back][0] > start:
             back -= 1
         score = steps[back][1] + 8 * (end - start) - 1
-        if score > steps[-1][1]:
+        # Of two equal covers the later wins: 无尿频 is 无|尿频, not 无尿|频.
+        if (score, end) > (steps[-1][1], steps[-1][0]):
             steps.append((end, score, candidate, steps[back]))
     chosen = []
     step = steps[-1]

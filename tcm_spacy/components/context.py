@@ -7,6 +7,7 @@ from tcm_spacy.clinical.context import ContextEngine
 from tcm_spacy.clinical.cues import builtin_cues, cues_from_rows
 from tcm_spacy.results.analyses import analysis
 from tcm_spacy.results.assertions import write_assertions
+from tcm_spacy.text.lexicon import builtin_lexicon
 
 # Nobody lists these among denied findings.
 _STAND_APART = frozenset(
@@ -23,5 +24,16 @@ class Context(RulePipe):
         ents = doc.ents
         spans = [(ent.start_char, ent.end_char) for ent in ents]
         apart = {index for index, ent in enumerate(ents) if ent.label_ in _STAND_APART}
-        write_assertions(doc, spans, self.engine.assess(analysis(doc).text, spans, apart))
+        known = analysis(doc)
+        cores = [
+            (start + self._cue_inside(known.folded[start:end]), end)
+            if index not in apart and known.folded[start] in "无未"
+            else (start, end)
+            for index, (start, end) in enumerate(spans)
+        ]
+        write_assertions(doc, spans, self.engine.assess(known.text, cores, apart))
         return doc
+
+    def _cue_inside(self, mention: str) -> int:
+        """Others' spans may take the cue in. A known term that begins with one is a symptom."""
+        return 0 if mention in builtin_lexicon().terms else self.engine.leading_denial(mention)

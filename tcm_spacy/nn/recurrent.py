@@ -4,6 +4,13 @@ import torch
 from torch import Tensor, nn
 
 
+class SequenceDropout(nn.Dropout):
+    """Drops the same features at every step of [batch, step, width], which is also far cheaper."""
+
+    def forward(self, input: Tensor) -> Tensor:
+        return input * super().forward(torch.ones_like(input[:, :1])) if self.training else input
+
+
 class BiRNN(nn.Module):
     """Packed sequences would do the same, but on a CPU they leave the fused kernels."""
 
@@ -21,7 +28,7 @@ class BiRNN(nn.Module):
         widths = [input_width] + [2 * hidden] * (depth - 1)
         self.ahead = nn.ModuleList(kind(width, hidden, batch_first=True) for width in widths)
         self.behind = nn.ModuleList(kind(width, hidden, batch_first=True) for width in widths)
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = SequenceDropout(dropout)
         self.width = 2 * hidden
 
     def forward(self, inputs: Tensor, lengths: Tensor) -> Tensor:

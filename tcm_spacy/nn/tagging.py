@@ -5,7 +5,7 @@ from torch import Tensor, nn
 
 from tcm_spacy.nn.bioes import tag_count
 from tcm_spacy.nn.crf import CRF
-from tcm_spacy.nn.recurrent import BiRNN
+from tcm_spacy.nn.recurrent import BiRNN, SequenceDropout
 
 
 class FeatureEmbed(nn.Module):
@@ -28,7 +28,7 @@ class BiLSTMCRF(nn.Module):
         self, *, width: int, n_labels: int, hidden: int, depth: int, dropout: float
     ) -> None:
         super().__init__()
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = SequenceDropout(dropout)
         self.rnn = BiRNN(input_width=width, hidden=hidden, depth=depth, dropout=dropout)
         self.output = nn.Linear(self.rnn.width, tag_count(n_labels))
         self.crf = CRF(n_labels=n_labels)

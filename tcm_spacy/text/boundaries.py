@@ -15,24 +15,33 @@ from tcm_spacy.text.tables import DATA
 BITS = 18
 WEIGHTS = DATA / "boundaries.safetensors"
 
-# A feature is a hash of some of these, read around the gap before a character.
-_SIGNALS = ("c-2", "c-1", "c0", "c1", "is_cut", "left_size", "right_size", "left", "right", "term")
+# Signals around the gap before character 0. c is a character and w the jieba word that holds it.
+# cut is whether jieba cuts the gap, behind and ahead are the distances to its cuts, and shape is
+# those three with whether the gap is inside a term. A feature is a hash of some signals.
+_SIGNALS = "c-2 c-1 c0 c1 w-2 w-1 w0 w1 cut behind ahead shape-1 shape0 shape1".split()  # noqa: SIM905
 _TEMPLATES = (
-    "is_cut",
-    "is_cut left_size right_size term",
-    "is_cut c-1",
-    "is_cut c0",
-    "is_cut left_size c-1",
-    "is_cut right_size c0",
-    "is_cut left_size right_size c-1",
-    "is_cut left_size right_size c0",
+    "cut",
+    "shape0",
+    "shape-1 shape0",
+    "shape0 shape1",
+    "cut c-1",
+    "cut c0",
+    "cut behind c-1",
+    "cut ahead c0",
+    "shape0 c-1",
+    "shape0 c0",
+    "behind c-2",
+    "ahead c1",
     "c-1 c0",
     "c-2 c-1",
     "c0 c1",
     "c-2 c-1 c0",
     "c-1 c0 c1",
-    "is_cut left_size left",
-    "is_cut right_size right",
+    "cut behind w-1",
+    "cut ahead w0",
+    "w-1 w0",
+    "cut w-2",
+    "cut w1",
 )
 _STEP = 0x9E3779B97F4A7C15
 
@@ -48,18 +57,26 @@ _PLACE_MIXERS = _odd_numbers(8)
 
 def features(folded: str, in_term: NDArray[np.bool_]) -> NDArray[np.uint64]:
     """[template, gap] hashes for the len(folded) - 1 gaps; `in_term` marks those inside terms."""
-    codes = np.frombuffer(f"\0{folded}\0".encode("utf-32-le"), dtype="<u4").astype(np.uint64)
-    sizes = np.fromiter(map(len, jieba().cut(folded)), np.int64)
+    padded = f"\n{folded}\0"
+    codes = np.frombuffer(padded.encode("utf-32-le"), dtype="<u4")
+    sizes = np.array([1, *map(len, jieba().cut(folded, False)), 1])
     starts = sizes.cumsum() - sizes
-    behind = np.arange(len(folded)) - starts.repeat(sizes)
-    ahead = sizes.repeat(sizes) - behind
-    words = np.add.reduceat(codes[1:-1] * _PLACE_MIXERS[behind & 7], starts).repeat(sizes)
-    signals = np.empty((len(_SIGNALS), len(folded) - 1), dtype=np.uint64)
-    signals[:4] = codes[:-3], codes[1:-2], codes[2:-1], codes[3:]
-    signals[4] = (behind[1:] == 0) + 1
-    signals[5:7] = np.minimum(behind[:-1] + 1, 4), np.minimum(ahead[1:], 4)
-    signals[7:9] = words[:-1], words[1:]
-    signals[9] = in_term
+    place = np.arange(len(padded)) - starts.repeat(sizes)
+    words = np.add.reduceat(codes * _PLACE_MIXERS[place & 7], starts).repeat(sizes)
+    cut = (place[1:] == 0) + 1
+    behind = np.minimum(place[:-1] + 1, 4)
+    ahead = np.minimum(sizes.repeat(sizes) - place, 4)[1:]
+    shape = 64 * cut + 10 * behind + 2 * ahead
+    shape[1:-1] += in_term
+    signals = np.array(
+        [
+            *(codes[:-3], codes[1:-2], codes[2:-1], codes[3:]),
+            *(words[:-3], words[1:-2], words[2:-1], words[3:]),
+            *(cut[1:-1], behind[1:-1], ahead[1:-1]),
+            *(shape[:-2], shape[1:-1], shape[2:]),
+        ],
+        dtype=np.uint64,
+    )
     return (_MIXERS @ signals) >> np.uint64(64 - BITS)
 
 

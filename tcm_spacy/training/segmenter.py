@@ -16,7 +16,7 @@ from tcm_spacy.text.tables import read_text
 from tcm_spacy.training.held_out import is_test_text
 
 # General text keeps the model from learning only the habits of one corpus.
-GENERAL_WEIGHT = 0.15
+GENERAL_WEIGHT = 0.12
 
 
 def _rows(path: Path) -> Iterator[list[list[str]]]:
@@ -54,7 +54,9 @@ def main(
         (np.ones(columns.size), columns.ravel(), np.arange(0, columns.size + 1, columns.shape[1])),
         shape=(len(columns), 2**boundaries.BITS),
     )
-    model = LogisticRegression(C=0.3, fit_intercept=False, solver="liblinear", dual=True, random_state=0)
+    model = LogisticRegression(
+        C=0.15, fit_intercept=False, solver="liblinear", dual=True, random_state=0
+    )
     model.fit(matrix, np.concatenate(answers), np.concatenate(weights))
     output.parent.mkdir(parents=True, exist_ok=True)
     save_file({"weights": model.coef_[0].astype(np.float16)}, output)

@@ -23,7 +23,8 @@ def evaluate(nlp: Language, test: Path, train: Path | None = None) -> dict[str, 
     if train:
         seen = {item.text[start:end] for item in read_labels(train) for start, end, _ in item.spans}
         found = [
-            (ent.start_char, ent.end_char, ent.label_) in {e[:3] for e in entities(example.predicted)}
+            (ent.start_char, ent.end_char, ent.label_)
+            in {e[:3] for e in entities(example.predicted)}
             for example in examples
             for ent in example.reference.ents
             if ent.text not in seen

@@ -44,7 +44,7 @@ def parse_bio(content: str) -> Iterator[Labelled]:
         elif place != "O":
             spans.append((len(text), end, label))
         text, is_open = text + token, place in "BIM"
-    
+
 
 def parse_brat(text: str, annotations: str) -> Labelled:
     spans = []

@@ -25,7 +25,11 @@ def source_texts(corpora: Path, source: str) -> list[str]:
     if path.suffix == ".csv":
         rows = list(csv.DictReader(io.StringIO(content)))
     else:
-        rows = json.loads(content) if content[0] == "[" else list(map(json.loads, content.splitlines()))
+        rows = (
+            json.loads(content)
+            if content[0] == "["
+            else list(map(json.loads, content.splitlines()))
+        )
     return [row[_TEXT_KEYS.get(path.parent.name, "text")] for row in rows]
 
 

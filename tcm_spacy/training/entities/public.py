@@ -79,17 +79,26 @@ def _tianchi_inserts(corpora: Path) -> Iterator[Labelled]:
         ]
     # Its groups include anyone with a condition (过敏者), which is no population of ours.
     items = [
-        item._replace(spans=[s for s in item.spans if not item.text[s[0] : s[1]].endswith(("者", "体质"))])
+        item._replace(
+            spans=[s for s in item.spans if not item.text[s[0] : s[1]].endswith(("者", "体质"))]
+        )
         for item in items
     ]
     return _relabel(items, labels, "FORMULA HERB SYNDROME DISEASE SYMPTOM")
 
 
 def _formula_commentary(corpora: Path) -> Iterator[Labelled]:
-    labels = {"主治": f"{_FINDING}|SYNDROME|DISEASE", "功用": _ACTION, "方剂名": "FORMULA", "组成": "HERB"}
+    labels = {
+        "主治": f"{_FINDING}|SYNDROME|DISEASE",
+        "功用": _ACTION,
+        "方剂名": "FORMULA",
+        "组成": "HERB",
+    }
     rows = json.loads((corpora / "ner/formula_commentary/dataset1.json").read_text("utf-8"))
     items = (
-        Labelled(row["text"], [(s["start"], s["end"], s["labels"][0]) for s in row.get("label", ())])
+        Labelled(
+            row["text"], [(s["start"], s["end"], s["labels"][0]) for s in row.get("label", ())]
+        )
         for row in rows
     )
     unknown = "SYMPTOM SYNDROME DISEASE POPULATION HERB FORMULA EFFICACY PRINCIPLE"
