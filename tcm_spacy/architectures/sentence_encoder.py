@@ -1,0 +1,63 @@
+"""Any sentence-transformers model as the encoder of `tcm_depression`."""
+
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tcm_spacy.clinical.depression.candidates import Candidates
+
+_PREFIX = "sentence_model"
+_SLASH = "--"  # a component's files are saved in one flat folder
+
+
+class SentenceEncoder:
+    """Encodes each candidate alone, without its neighbours, as the paper does."""
+
+    def __init__(self, name_or_folder: str | Path) -> None:
+        try:
+            from sentence_transformers import SentenceTransformer
+        except ImportError:
+            raise ImportError(
+                "This encoder needs sentence-transformers: pip install 'tcm_spacy[transformers]'."
+            ) from None
+        self.model: Any = SentenceTransformer(str(name_or_folder))
+
+    def __call__(self, candidates: Candidates) -> NDArray[np.float32]:
+        phrases = candidates.phrases()
+        row = {phrase: index for index, phrase in enumerate(dict.fromkeys(phrases))}
+        return self.vectors(list(row))[[row[phrase] for phrase in phrases]]
+
+    def vectors(self, phrases: Sequence[str]) -> NDArray[np.float32]:
+        vectors = self.model.encode(
+            list(phrases), batch_size=128, normalize_embeddings=True, show_progress_bar=False
+        )
+        return np.asarray(vectors, dtype=np.float32)
+
+    def files(self) -> dict[str, bytes]:
+        """The whole model, so that a saved pipeline loads offline."""
+        with tempfile.TemporaryDirectory() as folder:
+            self.model.save(folder, create_model_card=False, safe_serialization=True)
+            return {
+                _SLASH.join([_PREFIX, *path.relative_to(folder).parts]): path.read_bytes()
+                for path in Path(folder).rglob("*")
+                if path.is_file()
+            }
+
+    @classmethod
+    def from_files(cls, files: dict[str, bytes]) -> Self | None:
+        """The model among a component's saved files, if there is one."""
+        ours = [name for name in files if name.startswith(_PREFIX + _SLASH)]
+        if not ours:
+            return None
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+            for name in ours:
+                path = Path(folder, *name.split(_SLASH)[1:]).resolve()
+                if not path.is_relative_to(Path(folder).resolve()):
+                    raise ValueError(f"The saved encoder has a file outside its folder: {name}.")
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(files[name])
+            return cls(folder)

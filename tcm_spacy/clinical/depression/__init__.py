@@ -1,0 +1,1 @@
+"""Depression symptom phrases: seeds, candidates, matching, context, screening and cohorts."""

@@ -1,0 +1,1 @@
+"""The small phrase encoder and its training loss."""

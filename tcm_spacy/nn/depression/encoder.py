@@ -1,0 +1,96 @@
+"""A small encoder that reads a clause once and gives a vector for every phrase in it."""
+
+import re
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+from torch.nn import functional
+
+from tcm_spacy.text.alphabet import ALPHABET_SIZE, char_ids, ngram_ids
+
+_SEPARATOR_ID = ord("\n")
+_DIGIT = re.compile(r"\d")
+_GATE_ROWS = 1 << 16
+
+
+class PhraseEncoder(nn.Module):
+    """Characters and hashed bigrams, then convolutions, then a sum over the phrase and its ends.
+
+    A phrase's vector depends on its neighbours, so 想死 alone differs from 想死 in 想死你了.
+    """
+
+    def __init__(
+        self,
+        *,
+        width: int,
+        depth: int,
+        bigram_rows: int,
+        bigram_width: int,
+        vector_width: int,
+        dropout: float,
+    ) -> None:
+        super().__init__()
+        self.chars = _table(ALPHABET_SIZE, width)
+        self.bigrams = _table(bigram_rows, bigram_width)
+        self.widen = nn.Linear(bigram_width, width, bias=False)
+        self.norms = nn.ModuleList(nn.LayerNorm(width) for _ in range(depth + 1))
+        self.convolutions = nn.ModuleList(nn.Linear(3 * width, width) for _ in range(depth))
+        self.output = nn.Linear(width, 3 * vector_width)
+        self.dropout = dropout
+        self.gate = SymptomGate()
+
+    def forward(self, text: str, starts: Tensor, ends: Tensor) -> Tensor:
+        """Unit vectors [span, vector_width]. `text` is clauses, each closed by a line break."""
+        device = self.chars.device
+        text = _DIGIT.sub("0", text)
+        chars = torch.from_numpy(char_ids(text)).to(device)
+        bigrams = torch.from_numpy(ngram_ids(text, 2, len(self.bigrams))).to(device)
+        pairs = self.bigrams.index_select(0, bigrams)
+        if self.training:
+            # Whole bigrams are hidden, so that unseen wording is read from its characters.
+            pairs = pairs * (torch.rand(len(text), 1, device=device) > 3 * self.dropout)
+        states = self.chars.index_select(0, chars) + self.widen(pairs)
+        in_clause = (chars != _SEPARATOR_ID)[:, None]
+        for norm, convolution in zip(self.norms, self.convolutions, strict=False):
+            # Separators stay at zero, so no clause hears the next one in the batch.
+            padded = functional.pad(norm(states) * in_clause, (0, 0, 1, 1))
+            window = torch.cat([padded[:-2], padded[1:-1], padded[2:]], dim=1)
+            change = functional.gelu(convolution(window))
+            states = states + functional.dropout(change, self.dropout, self.training)
+        inside, first, last = self.output(self.norms[-1](states)).chunk(3, dim=1)
+        # Double precision keeps a running sum from drifting with the size of the batch.
+        running = inside.double().cumsum(0)
+        opening, closing = first + inside - running, last + running
+        pooled = closing.index_select(0, ends - 1) + opening.index_select(0, starts)
+        return functional.normalize(pooled.float(), dim=1)
+
+
+class SymptomGate(nn.Module):
+    """A weight for each character and bigram, which rules most clauses of a record out unread.
+
+    It starts open, so only wording that training showed to be harmless is skipped.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.chars = nn.Parameter(torch.full((ALPHABET_SIZE,), 0.1))
+        self.bigrams = nn.Parameter(torch.zeros(_GATE_ROWS))
+
+    def forward(self, text: str) -> Tensor:
+        """A logit [character] that it stands inside a symptom phrase."""
+        chars, bigrams = _gate_ids(text)
+        return 4 * (self.chars[torch.from_numpy(chars)] + self.bigrams[torch.from_numpy(bigrams)])
+
+    def is_open(self, text: str) -> NDArray[np.bool_]:
+        chars, bigrams = _gate_ids(text)
+        return self.chars.numpy(force=True)[chars] + self.bigrams.numpy(force=True)[bigrams] > 0
+
+
+def _gate_ids(text: str) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    return char_ids(text), ngram_ids(text, 2, _GATE_ROWS)
+
+
+def _table(rows: int, width: int) -> nn.Parameter:
+    return nn.Parameter(torch.empty(rows, width).uniform_(-0.05, 0.05))
