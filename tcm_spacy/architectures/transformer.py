@@ -7,7 +7,7 @@ windows are counted in wordpieces, and the output has one row for each character
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
-from typing import Any
+from typing import Any, cast
 
 import torch
 from spacy.tokens import Doc
@@ -133,7 +133,7 @@ def _encode(model: Encoder, docs: list[Doc], is_train: bool) -> tuple[list[Float
             rows.backward(xp2torch(model.ops.xp.concatenate(gradients), device=device))
         return docs
 
-    array = model.ops.asarray2f(torch2xp(rows.detach()))
+    array = cast(Floats2d, torch2xp(rows.detach()))
     bounds = [0, *accumulate(map(len, texts))]
     return [array[start:end] for start, end in pairwise(bounds)], backprop
 
@@ -167,7 +167,7 @@ def _share(model: Model, docs: list[Doc], is_train: bool) -> tuple[SharedBatch, 
 
 def _data(rows: Floats2d) -> TransformerData:
     data = TransformerData.empty()
-    data.model_output = ModelOutput(last_hidden_state=rows[None])
+    data.model_output = ModelOutput(last_hidden_state=rows.reshape((1, *rows.shape)))
     return data
 
 

@@ -25,3 +25,10 @@ def char_transformer_listener(upstream: str = "*") -> Model:
     from tcm_spacy.architectures.transformer import build_listener
 
     return build_listener(upstream)
+
+
+@registry.architectures("tcm_spacy.SideBySide.v1")
+def side_by_side(left: Model, right: Model) -> Model:
+    from tcm_spacy.architectures.side_by_side import side_by_side
+
+    return side_by_side(left, right)

@@ -1,7 +1,7 @@
 import json
 import random
 
-import pandas
+import openpyxl
 import pytest
 
 from tcm_spacy.training.pretraining import corpus
@@ -47,11 +47,14 @@ def test_later_visits_and_comparisons_stay_in_their_case(tmp_path):
     ],
 )
 def test_each_row_of_an_export_is_a_case(tmp_path, name, content):
-    assert cases(tmp_path, name, content, "utf-8-sig", column="病案") == {COUGH, PAIN}
+    assert cases(tmp_path, name, content, "utf-8-sig", columns=["病案"]) == {COUGH, PAIN}
 
 
 def test_excel_export(tmp_path):
-    pandas.DataFrame({"text": [COUGH, PAIN]}).to_excel(tmp_path / "export.xlsx")
+    book = openpyxl.Workbook()
+    for row in [("编号", "text"), (1, COUGH), (2, PAIN)]:
+        book.active.append(row)
+    book.save(tmp_path / "export.xlsx")
     counts = build_corpus([tmp_path / "export.xlsx"], tmp_path / "out")
     assert counts["characters"] == len(COUGH + PAIN)
 
@@ -87,8 +90,7 @@ def test_split_is_8_1_1_and_stays_put_when_cases_are_added(tmp_path):
     [
         ("book.txt", "", "corpus is empty.*no text"),
         ("book.txt", "头痛。", "corpus is empty.*1 too short"),
-        ("export.csv", f"病案\n{COUGH}", "病案"),
-        ("export.jsonl", "{", "line 1"),
+        ("export.csv", "编号,年龄\n1,40", "年龄"),
         ("book.pdf", "%PDF", "book.pdf is none of these kinds"),
         ("missing.txt", None, "missing.txt does not exist"),
     ],

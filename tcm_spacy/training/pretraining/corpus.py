@@ -12,17 +12,18 @@ import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
-from io import StringIO
 from itertools import pairwise
 from pathlib import Path
 
+from tcm_spacy.files import Record, read_records
 from tcm_spacy.text.folding import HAN, fold
 from tcm_spacy.text.tables import read_text
 from tcm_spacy.training.held_out import digest, is_test_text
 from tcm_spacy.training.pretraining.cleaning import book_cases, clean
 
 SPLITS = ("train",) * 8 + ("dev", "test")
-SUFFIXES = (".txt", ".md", ".html", ".jsonl", ".csv", ".tsv", ".xlsx", ".xls")
+BOOKS = (".txt", ".md", ".html")
+SUFFIXES = (*BOOKS, ".jsonl", ".csv", ".tsv", ".xlsx", ".xls", ".parquet")
 MIN_HAN = 15
 # A case is a duplicate when this share of it stands, clause for clause, in earlier ones.
 DUPLICATE_SHARE = 0.8
@@ -58,44 +59,18 @@ def _files(sources: Iterable[Path]) -> Iterator[Path]:
             yield source
 
 
-def _json_texts(path: Path, column: str) -> Iterator[str]:
-    with path.open("rb") as lines:
-        for number, line in enumerate(lines, 1):
-            if line.strip():
-                try:
-                    yield str(json.loads(line)[column] or "")
-                except (ValueError, KeyError, TypeError):
-                    raise ValueError(
-                        f"{path}, line {number}: not a UTF-8 JSON object with the key {column!r}."
-                    ) from None
+def _export_texts(path: Path, columns: Sequence[str]) -> Iterator[str]:
+    for record in read_records(path, text_columns=columns):
+        if isinstance(record, Record):
+            yield record.text
+        else:
+            print(f"Left out {path}, row {record.row}: {record.reason}", file=sys.stderr)
 
 
-def _table_texts(path: Path, column: str) -> Iterator[str]:
-    import pandas
-
-    suffix = path.suffix.lower()
-    if suffix in (".csv", ".tsv"):
-        separator = "," if suffix == ".csv" else "\t"
-        sheets = [pandas.read_csv(StringIO(read_text(path)), sep=separator, dtype=str)]
-    else:
-        sheets = list(
-            pandas.read_excel(path, sheet_name=None, dtype=str, engine="calamine").values()
-        )
-    if not any(column in sheet for sheet in sheets):
-        names = ", ".join(str(name) for sheet in sheets for name in sheet)
-        raise ValueError(f"{path} has no column {column!r}, only {names}. Set --text-column.")
-    for sheet in sheets:
-        if column in sheet:
-            yield from sheet[column].dropna()
-
-
-def read_cases(path: Path, column: str = "text") -> Iterator[str]:
+def read_cases(path: Path, columns: Sequence[str] = ()) -> Iterator[str]:
     """The cleaned cases of a file: the rows of an export, or the cases found in a book."""
-    suffix = path.suffix.lower()
-    if suffix == ".jsonl":
-        return map(clean, _json_texts(path, column))
-    if suffix in (".csv", ".tsv", ".xlsx", ".xls"):
-        return map(clean, _table_texts(path, column))
+    if path.suffix.lower() not in BOOKS:
+        return map(clean, _export_texts(path, columns))
     text = read_text(path)
     lines = [line for line in map(str.strip, text.split("\n")) if line]
     if all("\t" in line for line in lines):  # an export without a header: label, tab, case
@@ -104,7 +79,11 @@ def read_cases(path: Path, column: str = "text") -> Iterator[str]:
 
 
 def build_corpus(
-    sources: Sequence[Path], out: Path, *, column: str = "text", leave_out: Sequence[Path] = ()
+    sources: Sequence[Path],
+    out: Path,
+    *,
+    columns: Sequence[str] = (),
+    leave_out: Sequence[Path] = (),
 ) -> Counter[str]:
     """Write train, dev and test.jsonl under `out`, and count the cases kept and dropped.
 
@@ -112,7 +91,7 @@ def build_corpus(
     """
     seen = SeenText()
     for path in _files(leave_out):
-        for case in read_cases(path, column):
+        for case in read_cases(path, columns):
             seen.add(case)
     out.mkdir(parents=True, exist_ok=True)
     skipped = {p.resolve() for p in [*_files(leave_out), *(out / f"{s}.jsonl" for s in SPLITS)]}
@@ -128,7 +107,7 @@ def build_corpus(
                 for split in set(SPLITS)
             }
             for path in paths:
-                for case in read_cases(path, column):
+                for case in read_cases(path, columns):
                     fate = _fate(case, seen)
                     counts[fate] += 1
                     if fate in files:
@@ -157,14 +136,16 @@ def main(argv: Sequence[str] | None = None) -> None:
     parser = argparse.ArgumentParser(description="Clean books and exports into a corpus of cases.")
     parser.add_argument("sources", nargs="+", type=Path, metavar="SOURCE", help="file or folder")
     parser.add_argument("out", type=Path, metavar="OUT", help="folder for the three splits")
-    parser.add_argument("--text-column", default="text", help="column or key of an export's text")
+    parser.add_argument(
+        "--text-column", action="append", default=[], help="a column of an export's text"
+    )
     parser.add_argument(
         "--leave-out", action="append", default=[], type=Path, help="drop the cases of this file"
     )
     args = parser.parse_args(argv)
     try:
         counts = build_corpus(
-            args.sources, args.out, column=args.text_column, leave_out=args.leave_out
+            args.sources, args.out, columns=args.text_column, leave_out=args.leave_out
         )
     except ValueError as error:
         sys.exit(str(error))

@@ -60,12 +60,8 @@ class Pretraining:
         self.objectives = Objectives(self.model).to(self.device)
         matrices = [p for p in self.model.parameters() if p.ndim > 1]
         vectors = [p for p in self.model.parameters() if p.ndim <= 1]
-        self.optimizer = torch.optim.AdamW(
-            [{"params": matrices}, {"params": vectors, "weight_decay": 0.0}],
-            eps=1e-6,
-            weight_decay=0.01,
-            fused=True,
-        )
+        self.optimizer = torch.optim.AdamW(matrices, eps=1e-6, weight_decay=0.01, fused=True)
+        self.optimizer.add_param_group({"params": vectors, "weight_decay": 0.0})
         per_step = settings.batch_size * settings.length
         self.steps = math.ceil(settings.epochs * self.cases.characters / per_step)
         self.progress = Progress()
