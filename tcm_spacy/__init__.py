@@ -12,6 +12,7 @@ from tcm_spacy import registry as registry
 if TYPE_CHECKING:
     from tcm_spacy.clinical.syndrome.elements import ElementTable as ElementTable
     from tcm_spacy.clinical.syndrome.elements import split_syndrome as split_syndrome
+    from tcm_spacy.components.depression import configure_depression as configure_depression
     from tcm_spacy.results.record import to_record as to_record
     from tcm_spacy.user_terms import add_terms as add_terms
 
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 _PUBLIC = {
     "ElementTable": "tcm_spacy.clinical.syndrome.elements",
     "add_terms": "tcm_spacy.user_terms",
+    "configure_depression": "tcm_spacy.components.depression",
     "split_syndrome": "tcm_spacy.clinical.syndrome.elements",
     "to_record": "tcm_spacy.results.record",
 }
