@@ -63,6 +63,10 @@ def set_entities(doc: Doc, spans: Sequence[tuple[Any, ...]]) -> None:
     ]
 
 
+def proposed_by(doc: Doc, source: str) -> list[Proposal]:
+    return [tuple(span) for span in doc.user_data.get(_KEY, {}).get(source, ())]
+
+
 def _proposed(doc: Doc) -> dict[tuple[int, int, str], str]:
     stored = doc.user_data.get(_KEY, {})
     return {

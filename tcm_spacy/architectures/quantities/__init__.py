@@ -1,0 +1,1 @@
+"""Inputs and networks of the quantity tagger and linker."""

@@ -1,0 +1,1 @@
+"""The link corpus, the parser treebank and evaluation for measurements."""
