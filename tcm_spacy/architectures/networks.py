@@ -1,12 +1,11 @@
 """Torch networks inside Thinc models, saved as safetensors and never as a pickle."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import safetensors.torch
 import torch
-from thinc.api import Model, Optimizer, PyTorchShim
+from thinc.api import Model, Optimizer, PyTorchShim, torch2xp
 from torch import nn
 
 
@@ -45,8 +44,16 @@ class NetworkShim(PyTorchShim):
         self._model = network
 
     def finish_update(self, optimizer: Optimizer) -> None:
-        scaled: Any = partial(optimizer, lr_scale=self.learn_rate_scale)
-        super().finish_update(scaled)
+        # Thinc's own version wraps each tensor anew at every step, and memory grows with the steps.
+        for name, parameter in self._model.named_parameters():
+            if parameter.grad is not None:
+                weights: Any = torch2xp(parameter.data)
+                gradient: Any = torch2xp(parameter.grad)
+                key = (self.id, name)
+                updated, _ = optimizer(key, weights, gradient, lr_scale=self.learn_rate_scale)
+                if updated is not weights:
+                    weights[...] = updated
+                parameter.grad = None
 
 
 def network_model(
