@@ -10,6 +10,11 @@ from spacy.util import load_model_from_path
 from tcm_spacy import registry as registry
 
 if TYPE_CHECKING:
+    from tcm_spacy.batch.frames import extract_dataframes as extract_dataframes
+    from tcm_spacy.batch.frames import to_dataframes as to_dataframes
+    from tcm_spacy.batch.report.notebook import show as show
+    from tcm_spacy.batch.spark import spark_records as spark_records
+    from tcm_spacy.batch.spark import spark_tables as spark_tables
     from tcm_spacy.clinical.syndrome.elements import ElementTable as ElementTable
     from tcm_spacy.clinical.syndrome.elements import split_syndrome as split_syndrome
     from tcm_spacy.components.depression import configure_depression as configure_depression
@@ -22,6 +27,11 @@ _PUBLIC = {
     "add_terms": "tcm_spacy.user_terms",
     "configure_depression": "tcm_spacy.components.depression",
     "split_syndrome": "tcm_spacy.clinical.syndrome.elements",
+    "extract_dataframes": "tcm_spacy.batch.frames",
+    "show": "tcm_spacy.batch.report.notebook",
+    "spark_records": "tcm_spacy.batch.spark",
+    "spark_tables": "tcm_spacy.batch.spark",
+    "to_dataframes": "tcm_spacy.batch.frames",
     "to_record": "tcm_spacy.results.record",
 }
 __all__ = ["load", *_PUBLIC]

@@ -3,19 +3,25 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 
+from tcm_spacy.files.cells import name_key
+from tcm_spacy.files.columns import is_known_name
 from tcm_spacy.files.table import InputError
 from tcm_spacy.text.folding import HAN, fold
 
 _NUMBER = r"[\d一二三四五六七八九十百〇○廿]{1,5}"
+_AGE = rf"(?:{_NUMBER} ?(?:岁|个?月)|成年?)"
 _TITLE = re.compile(
     rf"<(?:篇名|目录)>|[【\[(]?(?:病例|病案|医案|案例|验案|案|例) ?{_NUMBER}(?![{HAN}])"
     rf"|第{_NUMBER}[案例]"
 )
 _PATIENT = re.compile(
-    rf"(?:属性:)?(?:[{HAN}×x*某]{{1,5}}[ ,、]+[男女]性?[ ,、]+(?:{_NUMBER} ?(?:岁|个?月)|成年?)"
+    rf"(?:属性:|\d+[.、] ?)?(?:[{HAN}×x*某]{{1,5}}[ ,、]*[男女]性?[ ,、]+{_AGE}"
+    rf"|(?<=[.、])[{HAN}×x*]{{0,4}},?[男女][,。]"
     rf"|[{HAN}]{{1,2}}(?:[左右某氏姓翁妪童幼]|[×x*]{{1,2}})[ ,(]"
     rf"|[{HAN}]\((?:{_NUMBER}岁?|[左右氏妪])\))"
 )
+# A few words alone after a finished paragraph, which are no dose, visit or heading of a section.
+_BARE_TITLE = re.compile(rf"(?!.*[诊方剂钱两克分按])[{HAN}][{HAN} ]{{1,14}}")
 _CLOSED = ("。", "!", "?", ")", "”")
 _LONGEST_TITLE = 40  # characters
 
@@ -62,7 +68,10 @@ def _rule(how: str | None) -> Callable[[str, list[str]], object]:
 def _begins_case(line: str, held: list[str]) -> bool:
     opening = fold(line.strip()[:40])
     is_patient = _PATIENT.match(opening)
-    if not is_patient and not _TITLE.match(opening):
+    stands_alone = len(held) > 1 and not held[-1].strip() and held[-2].rstrip().endswith("。")
+    is_bare_title = stands_alone and _BARE_TITLE.fullmatch(opening)
+    is_title = _TITLE.match(opening) or (is_bare_title and not is_known_name(name_key(opening)))
+    if not is_patient and not is_title:
         return False
     # A title stays with the case under it.
     if len(held) < 8 and len("".join(held).strip()) <= _LONGEST_TITLE and "。" not in "".join(held):

@@ -157,12 +157,8 @@ class RecordSource:
     def _table_records(
         self, table: Table, texts: list[str], key: str | None
     ) -> Iterator[Record | BadRow]:
-        for position, row in enumerate(table, 1):
-            typed = as_typed(row.cells.get(key)).strip() if key else ""
-            # An id of our own must not pass for one of the user's.
-            own = f"#{position}" if key else str(position)
-            name = typed or (f"{table.name}:{position}" if self.has_many_sources else own)
-            yield row_record(name, row, texts, table.name, self.options.max_length)
+        prefix = f"{table.name}:" if self.has_many_sources else ""
+        return table_records(table, texts, key, self.options.max_length, prefix)
 
     def _text_records(self, file: TextFile) -> Iterator[Record | BadRow]:
         split, name = self.options.split, os.path.splitext(file.name)[0]
@@ -173,6 +169,16 @@ class RecordSource:
             yield row_record(key, row, [""], file.name, self.options.max_length)
         if not position:
             yield BadRow(name, "the file is empty", file.name, 1)
+
+
+def table_records(
+    table: Table, texts: Sequence[str], key: str | None, max_length: int, prefix: str = ""
+) -> Iterator[Record | BadRow]:
+    """A row without an id is known by its position, which must not pass for a user's id."""
+    prefix = prefix or ("#" if key else "")
+    for position, row in enumerate(table, 1):
+        typed = as_typed(row.cells.get(key)).strip() if key else ""
+        yield row_record(typed or f"{prefix}{position}", row, texts, table.name, max_length)
 
 
 def row_record(

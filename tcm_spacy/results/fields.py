@@ -24,12 +24,12 @@ class Field(Generic[T]):
     def __init__(self, name: str, kind: Any, empty: Any) -> None:
         self.name = name
         self._key = f"tcm_spacy.{name}"
-        self._kind = kind
+        self.kind = kind
         self._empty = empty
 
     @cached_property
     def _adapter(self) -> TypeAdapter[T]:
-        return TypeAdapter(self._kind)
+        return TypeAdapter(self.kind)
 
     def is_set(self, doc: Doc) -> bool:
         return self._key in doc.user_data

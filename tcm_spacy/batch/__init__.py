@@ -1,0 +1,1 @@
+"""Files in, tables and a report out, on one process, several, or Spark."""

@@ -1,0 +1,1 @@
+"""The cohort analysis: symptom rates by group and their co-occurrence, as tables and charts."""

@@ -1,0 +1,6 @@
+"""Default settings, apart from the code that uses them so that `--help` imports little."""
+
+MODEL = "tcm_spacy"
+MATRIX_TERMS = 200
+REPORT_RECORDS = 200
+TIMEOUT = 300.0

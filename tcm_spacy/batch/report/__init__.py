@@ -1,0 +1,1 @@
+"""The HTML report, and the view of one record that Jupyter shows too."""

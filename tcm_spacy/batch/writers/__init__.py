@@ -1,0 +1,1 @@
+"""One writer a format. None holds more than a few batches in memory."""

@@ -1,0 +1,4 @@
+from tcm_spacy.cli import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,195 @@
+"""`tcm-spacy extract`."""
+
+import os
+import shutil
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from enum import StrEnum
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated, Any, NoReturn
+
+import typer
+
+from tcm_spacy.batch import defaults
+from tcm_spacy.files import BadRow, InputError, ReadOptions, RecordSource
+from tcm_spacy.files.records import MAX_LENGTH
+
+REFUSED, BAD_ROWS, INTERRUPTED = 2, 3, 130
+_MOST_LINES = 10  # of one kind on the terminal
+
+
+class Format(StrEnum):
+    csv = "csv"
+    tsv = "tsv"
+    jsonl = "jsonl"
+    excel = "excel"
+    parquet = "parquet"
+    text = "text"
+
+
+class Split(StrEnum):
+    lines = "lines"
+    paragraphs = "paragraphs"
+    cases = "cases"
+
+
+class TableFormat(StrEnum):
+    csv = "csv"
+    parquet = "parquet"
+
+
+def _option(panel: str, help: str, *names: str, **settings: Any) -> Any:
+    return typer.Option(*names, help=help, rich_help_panel=panel, **settings)
+
+
+def command(
+    inputs: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="INPUT...",
+            help="Excel, CSV, TSV, JSONL, Parquet or text files, folders of them, "
+            "or - for standard input.",
+        ),
+    ],
+    output: Annotated[
+        list[Path],
+        _option(
+            "Output",
+            "A folder for one CSV a table, or a file ending in .xlsx, .html (the report), .jsonl, "
+            ".parquet, .csv or .spacy, or - for JSONL on standard output. Repeat for several.",
+            "--output",
+            "-o",
+            metavar="OUT",
+        ),
+    ],
+    text_column: Annotated[
+        list[str] | None,
+        _option("Input", "The column of text. Repeat for the sections of one record."),
+    ] = None,
+    id_column: Annotated[str | None, _option("Input", "The column of record ids.")] = None,
+    sheet: Annotated[str | None, _option("Input", "Read only this sheet.")] = None,
+    encoding: Annotated[
+        str | None, _option("Input", "For text that is not UTF-8, GBK or UTF-16.")
+    ] = None,
+    format: Annotated[
+        Format | None, _option("Input", "What the input is, where its name does not say.")
+    ] = None,
+    split: Annotated[
+        Split | None, _option("Input", "Cut text files into records. Otherwise a file is one.")
+    ] = None,
+    split_at: Annotated[
+        str | None,
+        _option("Input", "Begin a record at each line that starts so.", metavar="REGEX"),
+    ] = None,
+    max_length: Annotated[
+        int, _option("Input", "A record of more characters is a bad row.", min=1)
+    ] = MAX_LENGTH,
+    overwrite: Annotated[
+        bool, _option("Output", "Replace outputs that exist.", "--overwrite")
+    ] = False,
+    table: Annotated[str, _option("Output", "The table that a .csv file gets.")] = "entities",
+    table_format: Annotated[
+        TableFormat, _option("Output", "The format of the tables in a folder.")
+    ] = TableFormat.csv,
+    matrix_terms: Annotated[
+        int, _option("Output", "Matrix columns for each kind of term; 0 for all.", min=0)
+    ] = defaults.MATRIX_TERMS,
+    report_records: Annotated[
+        int, _option("Output", "How many records the report shows.", min=0)
+    ] = defaults.REPORT_RECORDS,
+    model: Annotated[str, _option("Run", "A pipeline's name or folder.")] = defaults.MODEL,
+    terms: Annotated[Path | None, _option("Run", "A file of your own terms to add.")] = None,
+    processes: Annotated[int, _option("Run", "Worker processes, one a core.", min=1)] = 1,
+    timeout: Annotated[
+        float, _option("Run", "Seconds allowed for each 100,000 characters of a record.", min=1)
+    ] = defaults.TIMEOUT,
+    quiet: Annotated[bool, _option("Run", "Print only faults.", "--quiet", "-q")] = False,
+) -> None:
+    """Turn files of records into tables and a report.
+
+    If a run is stopped, the same command goes on from where it was.
+    Exit status: 0 done, 3 done but for the rows in the errors table, 2 refused.
+    """
+    from tqdm import tqdm
+
+    from tcm_spacy.batch.extraction import Pipeline
+    from tcm_spacy.batch.outputs import OutputOptions, Outputs
+    from tcm_spacy.batch.run import run
+
+    if split and split_at:
+        _stop("Give either --split or --split-at.")
+    reading = ReadOptions(
+        text_column or (), id_column, encoding, sheet, format, split or split_at, max_length
+    )
+    writing = OutputOptions(overwrite, table, table_format, matrix_terms, report_records)
+    try:
+        with _source(inputs, reading) as source:
+            outputs = Outputs(output, writing, inputs=source.files)
+            _say([] if quiet else source.notes)
+            total = _count(source)
+            with tqdm(total=total, unit=" records", disable=quiet or None, leave=False) as bar:
+                summary = run(
+                    source,
+                    outputs,
+                    Pipeline(model, terms),
+                    processes=processes,
+                    timeout=timeout,
+                    progress=bar.update,
+                )
+    except InputError as error:
+        _stop(str(error))
+    except BrokenPipeError:
+        # The reader of standard output has had enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        raise typer.Exit(INTERRUPTED) from None
+    except OSError as error:
+        _stop(f"{error.filename or 'Stopped'}: {error.strerror or error}")
+    except KeyboardInterrupt:
+        _stop("Interrupted. Run the same command to go on from here.", INTERRUPTED)
+    _say([_described(row) for row in summary.first_bad_rows], summary.bad_rows)
+    _say(summary.notes)
+    if not quiet:
+        resumed = f" ({summary.resumed:,} from the stopped run)" if summary.resumed else ""
+        _say([f"{summary.records:,} record(s){resumed} written to {', '.join(map(str, output))}"])
+    if summary.bad_rows:
+        where = f": see {outputs.errors_at}" if outputs.errors_at else ""
+        _stop(f"{summary.bad_rows:,} bad row(s) left out{where}", BAD_ROWS)
+
+
+@contextmanager
+def _source(inputs: list[Path], options: ReadOptions) -> Iterator[RecordSource]:
+    """Standard input is copied to a file, since the top of a table is read more than once."""
+    if Path("-") not in inputs:
+        yield RecordSource(inputs, options)
+        return
+    with TemporaryDirectory() as folder:
+        copy = Path(folder, "stdin")
+        with copy.open("wb") as file:
+            shutil.copyfileobj(sys.stdin.buffer, file)
+        paths = [copy if path == Path("-") else path for path in inputs]
+        yield RecordSource(paths, options, names={copy: "stdin"})
+
+
+def _count(source: RecordSource) -> int | None:
+    """The number of rows for the progress bar, where someone is watching one."""
+    if next(iter(source), None) is None:
+        raise InputError("The input holds no records.")
+    return sum(1 for _ in source) if sys.stderr.isatty() else None
+
+
+def _described(row: BadRow) -> str:
+    return f"{row.source}, row {row.row}: {row.reason}"
+
+
+def _say(lines: list[str], total: int = 0) -> None:
+    for line in lines[:_MOST_LINES]:
+        typer.echo(line, err=True)
+    if (more := max(total, len(lines)) - min(len(lines), _MOST_LINES)) > 0:
+        typer.echo(f"... and {more:,} more", err=True)
+
+
+def _stop(message: str, status: int = REFUSED) -> NoReturn:
+    typer.echo(message, err=True)
+    raise typer.Exit(status)
