@@ -19,6 +19,7 @@ from tcm_spacy.results.analyses import analysis
 LabelledSpan = tuple[int, int, str]
 
 _BATCH_CHARS = 8192
+_GUESS_COST = 0.2
 
 
 class Gold(NamedTuple):
@@ -60,7 +61,7 @@ class SpanTagger(TorchPipe):
             starts, lengths = torch.tensor([stretches[i] for i in batch], device=rows.device).T
             emissions = self.network(padded_rows(rows, starts, lengths), lengths)
             agreeing = padded_rows(allowed, starts, lengths)
-            total = total + self.network.crf.loss(emissions, lengths, agreeing).sum()
+            total = total + self.network.crf.loss(emissions, lengths, agreeing, _GUESS_COST).sum()
         return total / max(len(rows), 1)
 
     def _allowed(self, example: Example) -> NDArray[np.bool_]:

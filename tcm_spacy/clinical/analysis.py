@@ -5,8 +5,9 @@ from itertools import pairwise
 
 from tcm_spacy.clinical import layout
 from tcm_spacy.clinical.quantities.doubts import unnamed
-from tcm_spacy.clinical.quantities.grammar import Quantity, find_quantities
-from tcm_spacy.clinical.quantities.mentions import Mention, find_mentions
+from tcm_spacy.clinical.quantities.grammar import find_quantities
+from tcm_spacy.clinical.quantities.mentions import find_mentions
+from tcm_spacy.clinical.quantities.quantity import Mention, Quantity
 from tcm_spacy.clinical.terms import TermFinder, builtin_finder
 from tcm_spacy.schema.layout import Section, Visit
 from tcm_spacy.text.folding import fold

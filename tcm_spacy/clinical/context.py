@@ -15,9 +15,10 @@ _SPAN = "\x01"  # stands for each character of a span, so that no cue is found i
 _NEW_LINE = "\x02"
 _SENTENCE_END = re.compile(f"[。!?|{_NEW_LINE}]")
 _CLAUSE_END = re.compile(rf"[,;。!?|{_NEW_LINE}]|(?<!\d)\.|\.(?!\d)")
-# 否认高血压，糖尿病史 is one list, but 否认胸痛，乏力 may be two statements: only 史 or 等 joins them.
+# Only 史 or 等 makes one list over a comma: 否认胸痛，乏力 may be two statements.
 _REST_OF_LIST = re.compile(
-    rf",[{_SPAN},、及和或与 “”\"]++(?:等(?:不适|症状|慢性病?|传染病|疾病)*+(?:病?史)?|病?史)(?=$|[,;。\s])"
+    rf",[{_SPAN},、及和或与 “”\"]++"
+    r"(?:等(?:不适|症状|慢性病?|传染病|疾病)*+(?:病?史)?|病?史)(?=$|[,;。\s])"
 )
 _JOINS_LIST = re.compile(r"\s*(?:[、及和与或/]|以及)?\s*")
 _BEFORE_BACKWARD_CUE = re.compile(

@@ -38,8 +38,8 @@ def cues_from_rows(rows: Iterable[Sequence[str]]) -> list[Cue]:
             or row[2] not in _SCOPES
         ):
             raise ValueError(
-                f"A cue rule is [kind, direction, scope, cues], with a kind of {_KINDS}, a direction "
-                f"of {_DIRECTIONS} and a scope of {_SCOPES}; got {list(row)}."
+                f"A cue rule is [kind, direction, scope, cues], with a kind of {_KINDS}, "
+                f"a direction of {_DIRECTIONS} and a scope of {_SCOPES}; got {list(row)}."
             )
         kind, direction, scope, patterns = row
         cues += [Cue(text, kind, direction, scope) for text in expand_choices(fold(patterns))]

@@ -41,9 +41,7 @@ class TermFinder:
             if label == "HERB" and (floor < start or end < ceiling):
                 start, end = herbs.widen(chars, start, end, floor, ceiling)
             if (
-                floor < start
-                and end < ceiling
-                and end - start <= 2
+                (end - start == 1 or (end - start == 2 and floor < start and end < ceiling))
                 and chars[start:end] not in self.user.terms
                 and _is_accident(chars, start, end)
             ):
@@ -111,10 +109,14 @@ def _without_crossing(candidates: list[_Candidate], favoured: set[_Candidate]) -
 def _is_accident(chars: str, start: int, end: int) -> bool:
     """Whether a short match is only pieces of ordinary words, as 人参 is in 病人参加."""
     has_word = jieba().has_word
-    left, right = has_word(chars[start - 1 : start + 1]), has_word(chars[end - 1 : end + 1])
+    ends_a_word = start > 0 and has_word(chars[start - 1 : start + 1])
     if end - start == 1:
-        return (left and chars[start - 1].isalpha()) or (right and chars[end].isalpha())
-    return left and right and chars[start:end] not in jieba().cut(chars[start - 1 : end + 1], False)
+        return ends_a_word or chars[end : end + 1].isalpha()
+    return (
+        ends_a_word
+        and has_word(chars[end - 1 : end + 1])
+        and chars[start:end] not in jieba().cut(chars[start - 1 : end + 1], False)
+    )
 
 
 @cache

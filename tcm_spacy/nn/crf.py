@@ -33,10 +33,18 @@ class CRF(nn.Module):
         final = torch.stack(scores)[lengths - 1, torch.arange(len(lengths))]
         return (final + self.last).logsumexp(-1)
 
-    def loss(self, emissions: Tensor, lengths: Tensor, allowed: Tensor) -> Tensor:
-        """[batch]: negative log probability of the paths that keep to `allowed` tags."""
+    def loss(
+        self, emissions: Tensor, lengths: Tensor, allowed: Tensor, guess_cost: float = 0.0
+    ) -> Tensor:
+        """[batch]: negative log probability of the paths that keep to `allowed` tags.
+
+        Where "outside" is allowed, any other tag costs `guess_cost`. Without it, calling
+        everything an entity agrees with partial labels as well as the truth does.
+        """
         emissions = emissions.float()
-        both = torch.cat([emissions, emissions.masked_fill(~allowed, IMPOSSIBLE)])
+        costs = (allowed[..., :1] * guess_cost).expand_as(emissions).clone()
+        costs[..., 0] = 0
+        both = torch.cat([emissions, (emissions - costs).masked_fill(~allowed, IMPOSSIBLE)])
         every, agreeing = self.log_partition(both, lengths.repeat(2)).chunk(2)
         return every - agreeing
 

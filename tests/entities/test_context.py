@@ -1,0 +1,68 @@
+import pytest
+import spacy
+
+# Each entity in order: + present, - absent, ? uncertain, o present in another person.
+CASES = {
+    "咳嗽，无恶寒发热。": "咳嗽+ 恶寒- 发热-",
+    "发热无汗，不寐。": "发热+ 无汗+ 不寐+",
+    "否认高血压、糖尿病，有胃痛": "高血压- 糖尿病- 胃痛+",
+    "否认高血压，糖尿病，冠心病史。": "高血压- 糖尿病- 冠心病-",
+    "无发热，咳嗽。": "发热- 咳嗽+",
+    "无尿频、尿急": "尿频- 尿急-",
+    "无发热舌红": "发热- 舌红+",
+    "无头痛但头晕": "头痛- 头晕+",
+    "无明显诱因出现腹痛": "腹痛+",
+    "头痛、头晕均已消失，仍有耳鸣": "头痛- 头晕- 耳鸣+",
+    "腹泻未再发作，呕吐未见缓解": "腹泻- 呕吐+",
+    "盗汗（-）自汗（+）": "盗汗- 自汗+",
+    "心悸：无 胸闷：有": "心悸- 胸闷+",
+    "无心悸\n胸闷": "心悸- 胸闷+",
+    "患者三天前受凉以后于家中休息至今自觉一般情况良好并无心悸、\n胸闷": "心悸- 胸闷-",
+    "考虑肺炎，肺结核待排。": "肺炎? 肺结核?",
+    "不排除冠心病": "冠心病?",
+    "若见便血，即来复诊": "便血?",
+    "母亲有糖尿病，患者有高血压。": "糖尿病o 高血压+",
+    "其母代诉：腹泻。": "腹泻+",
+    "無惡寒，頭痛": "惡寒- 頭痛+",
+}
+
+
+def signs(doc):
+    status = {"present": "+", "absent": "-", "uncertain": "?"}
+    return " ".join(
+        ent.text + ("o" if ent._.assertion.subject == "other" else status[ent._.assertion.status])
+        for ent in doc.ents
+    )
+
+
+@pytest.mark.parametrize(("text", "expected"), CASES.items())
+def test_status_and_subject(rules, text, expected):
+    assert signs(rules(text)) == expected
+
+
+def test_a_negative_inside_a_symptom_denies_nothing(nlp):
+    doc = nlp("双下肢无力，纳差")
+    assert [ent._.assertion.status for ent in doc.ents] == ["present", "present"]
+    assert doc.ents[0].text.endswith("无力")
+
+
+def test_the_cue_is_given_as_typed(rules):
+    denied, resolved = (ent._.assertion for ent in rules("未見發熱，咳嗽已止").ents)
+    assert (denied.cue, denied.reason) == ("未見", "denied")
+    assert (resolved.cue, resolved.reason) == ("已止", "resolved")
+
+
+def test_it_reads_any_entities_and_saves_added_cues(tmp_path):
+    nlp = spacy.blank("zh")
+    nlp.add_pipe("tcm_context", config={"cues": [["denied", "forward", "clause", "冇{|得}"]]})
+    nlp.to_disk(tmp_path)
+    doc = nlp.make_doc("冇得甲乙，无丙丁")
+    doc.ents = [doc.char_span(2, 4, "THING"), doc.char_span(5, 8, "THING")]
+    assert signs(spacy.load(tmp_path)(doc)) == "甲乙- 无丙丁-"
+
+
+def test_a_bad_cue_rule_is_refused():
+    with pytest.raises(ValueError, match="kind of"):
+        spacy.blank("zh").add_pipe(
+            "tcm_context", config={"cues": [["no", "forward", "clause", "冇"]]}
+        )
