@@ -1,6 +1,6 @@
 """`doc.ents`, merged from what each of our components proposes and what the host had."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,8 +13,9 @@ from tcm_spacy.schema.entities import ENTITY_LABELS, Assertion
 
 _KEY = "tcm_spacy.proposals"
 
-# Where proposals overlap, the earlier source wins.
+# Where proposals overlap the earlier source wins, but for names, which the lexicon bounds better.
 SOURCES = ("user", "model", "lexicon")
+_NAME_LABELS = ("HERB", "FORMULA", "TONGUE", "PULSE")
 
 Proposal = tuple[int, int, str, str]  # start, end, label, normal form
 
@@ -38,11 +39,11 @@ def propose(doc: Doc, **proposals: Iterable[Proposal]) -> None:
     stored.update({source: [list(span) for span in spans] for source, spans in proposals.items()})
     taken = bytearray(len(analysis(doc).text))
     chosen = []
-    for source in SOURCES:
-        for start, end, label, normal in stored.get(source, ()):
-            if taken.find(1, start, end) < 0:
-                taken[start:end] = b"\1" * (end - start)
-                chosen.append((start, end, label, normal))
+    user, model, lexicon = (stored.get(source, ()) for source in SOURCES)
+    for start, end, label, normal in (*user, *_whole_names(lexicon, model), *model, *lexicon):
+        if taken.find(1, start, end) < 0:
+            taken[start:end] = b"\1" * (end - start)
+            chosen.append((start, end, label, normal))
     hosts = [
         (ent.start_char, ent.end_char, ent.label_, ent.kb_id_, ent.id_)
         for ent in doc.ents
@@ -50,6 +51,16 @@ def propose(doc: Doc, **proposals: Iterable[Proposal]) -> None:
         and taken.find(1, ent.start_char, ent.end_char) < 0
     ]
     set_entities(doc, [*chosen, *hosts])
+
+
+def _whole_names(lexicon: Sequence[Proposal], model: Sequence[Proposal]) -> Iterator[Proposal]:
+    """The lexicon's names that no span of the model reaches beyond, or gives a user's own label."""
+    bound = {at for start, end, _, _ in model for at in range(start + 1, end)}
+    custom = {start for start, _, label, _ in model if label not in ENTITY_LABELS}
+    for name in lexicon:
+        start, end, label, _ = name
+        if label in _NAME_LABELS and not (start in bound or end in bound or start in custom):
+            yield name
 
 
 def set_entities(doc: Doc, spans: Sequence[tuple[Any, ...]]) -> None:
