@@ -7,6 +7,7 @@ from tcm_spacy.clinical.context import ContextEngine
 from tcm_spacy.clinical.cues import builtin_cues, cues_from_rows
 from tcm_spacy.results.analyses import analysis
 from tcm_spacy.results.assertions import write_assertions
+from tcm_spacy.results.ent_arrays import entity_spans
 from tcm_spacy.text.lexicon import builtin_lexicon
 
 # Nobody lists these among denied findings.
@@ -21,9 +22,9 @@ class Context(RulePipe):
         self.engine = ContextEngine([*builtin_cues(), *cues_from_rows(cues)])
 
     def __call__(self, doc: Doc) -> Doc:
-        ents = doc.ents
-        spans = [(ent.start_char, ent.end_char) for ent in ents]
-        apart = {index for index, ent in enumerate(ents) if ent.label_ in _STAND_APART}
+        ents = entity_spans(doc)
+        spans = [ent[:2] for ent in ents]
+        apart = {index for index, ent in enumerate(ents) if ent[2] in _STAND_APART}
         known = analysis(doc)
         cores = [
             (start + self._cue_inside(known.folded[start:end]), end)

@@ -1,14 +1,13 @@
 """`doc.ents`, merged from what each of our components proposes and what the host had."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import numpy as np
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc
 
 from tcm_spacy.results.analyses import analysis
 from tcm_spacy.results.assertions import assertion_at
-from tcm_spacy.results.splitting import split_tokens, token_bounds
+from tcm_spacy.results.ent_arrays import entity_spans, set_entities
 from tcm_spacy.schema.entities import ENTITY_LABELS, Assertion
 
 _KEY = "tcm_spacy.proposals"
@@ -45,10 +44,9 @@ def propose(doc: Doc, **proposals: Iterable[Proposal]) -> None:
             taken[start:end] = b"\1" * (end - start)
             chosen.append((start, end, label, normal))
     hosts = [
-        (ent.start_char, ent.end_char, ent.label_, ent.kb_id_, ent.id_)
-        for ent in doc.ents
-        if (ent.start_char, ent.end_char, ent.label_) not in before
-        and taken.find(1, ent.start_char, ent.end_char) < 0
+        span
+        for span in entity_spans(doc)
+        if span[:3] not in before and taken.find(1, span[0], span[1]) < 0
     ]
     set_entities(doc, [*chosen, *hosts])
 
@@ -63,19 +61,8 @@ def _whole_names(lexicon: Sequence[Proposal], model: Sequence[Proposal]) -> Iter
             yield name
 
 
-def set_entities(doc: Doc, spans: Sequence[tuple[Any, ...]]) -> None:
-    """Set (start, end, label[, kb_id[, id]]) character spans, splitting tokens to fit them."""
-    split_tokens(doc, (offset for span in spans for offset in span[:2]))
-    starts, _ = token_bounds(doc)
-    bounds = np.searchsorted(starts, [span[:2] for span in spans]).tolist()
-    doc.ents = [
-        Span(doc, first, last, **dict(zip(("label", "kb_id", "span_id"), span[2:], strict=False)))
-        for (first, last), span in zip(bounds, spans, strict=True)
-    ]
-
-
-def proposed_by(doc: Doc, source: str) -> list[Proposal]:
-    return [tuple(span) for span in doc.user_data.get(_KEY, {}).get(source, ())]
+def proposed_by(doc: Doc, source: str) -> Sequence[Proposal]:
+    return doc.user_data.get(_KEY, {}).get(source, ())
 
 
 def _proposed(doc: Doc) -> dict[tuple[int, int, str], str]:
@@ -91,10 +78,10 @@ def entities(doc: Doc) -> list[Entity]:
     """Those of `doc.ents` that have one of our labels, or that one of our components found."""
     proposed = _proposed(doc)
     found = []
-    for ent in doc.ents:
-        start, end, label = key = ent.start_char, ent.end_char, ent.label_
+    for start, end, label, normal, _ in entity_spans(doc):
+        key = start, end, label
         if key in proposed or label in ENTITY_LABELS:
-            normal = ent.kb_id_ or analysis(doc).folded[start:end]
+            normal = normal or analysis(doc).folded[start:end]
             assertion = assertion_at(doc, start, end)
             found.append(Entity(start, end, label, normal, assertion, proposed.get(key)))
     return found

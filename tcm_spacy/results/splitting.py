@@ -3,8 +3,6 @@
 spaCy's retokenizer passes over the whole Doc for every split, so the Doc is rebuilt in place.
 """
 
-from collections.abc import Iterable
-
 import numpy as np
 from numpy.typing import NDArray
 from spacy.tokens import Doc, Span
@@ -12,7 +10,7 @@ from spacy.tokens import Doc, Span
 from tcm_spacy.results.analyses import analysis
 
 _CARRIED = ["NORM", "TAG", "POS", "MORPH", "LEMMA", "ENT_IOB", "ENT_TYPE", "ENT_KB_ID", "ENT_ID"]
-_INSIDE, _BEGIN = 1, 3
+INSIDE, OUTSIDE, BEGIN = 1, 2, 3  # the values of ENT_IOB
 
 
 def token_bounds(doc: Doc) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
@@ -21,15 +19,13 @@ def token_bounds(doc: Doc) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     return starts, starts + lengths
 
 
-def split_tokens(doc: Doc, offsets: Iterable[int]) -> None:
+def split_tokens(doc: Doc, offsets: NDArray[np.int64]) -> None:
     """Make each offset a token boundary, keeping annotations, span groups and a valid parse."""
     old_starts, old_ends = token_bounds(doc)
-    cuts = np.unique(np.fromiter(offsets, np.int64))
-    cuts = cuts[cuts > 0]
-    holder = np.searchsorted(old_starts, cuts) - 1
-    cuts = cuts[cuts < old_ends[holder]]
+    cuts = offsets[(offsets > 0) & (offsets < old_ends[old_starts.searchsorted(offsets) - 1])]
     if not len(cuts):
         return
+    cuts = np.unique(cuts)
     starts = np.sort(np.concatenate([old_starts, cuts]))
     ends = np.sort(np.concatenate([old_ends, cuts]))
     source = np.searchsorted(old_starts, starts, side="right") - 1
@@ -43,7 +39,7 @@ def split_tokens(doc: Doc, offsets: Iterable[int]) -> None:
     for piece in np.flatnonzero(is_later_piece | (ends != old_ends[source])):
         column["NORM"][piece] = doc.vocab.strings.add(known.folded[starts[piece] : ends[piece]])
         column["LEMMA"][piece] = 0
-    column["ENT_IOB"][is_later_piece & (column["ENT_IOB"] == _BEGIN)] = _INSIDE
+    column["ENT_IOB"][is_later_piece & (column["ENT_IOB"] == BEGIN)] = INSIDE
     if "HEAD" in column:
         # A token's first piece takes its place in the tree, and the others hang from that.
         old_heads = source + column["HEAD"].astype(np.int64)

@@ -51,7 +51,9 @@ def _odd_numbers(count: int) -> NDArray[np.uint64]:
 
 
 _USED = np.array([[name in template.split() for name in _SIGNALS] for template in _TEMPLATES])
-_MIXERS = _odd_numbers(_USED.size).reshape(_USED.shape) * _USED
+# Each template's three signals at most, with a multiplier for each; 0 for a slot it leaves empty.
+_SLOTS = np.argsort(~_USED, axis=1, kind="stable")[:, :3]
+_MIXERS = np.take_along_axis(_odd_numbers(_USED.size).reshape(_USED.shape) * _USED, _SLOTS, axis=1)
 _PLACE_MIXERS = _odd_numbers(8)
 
 
@@ -77,7 +79,7 @@ def features(folded: str, in_term: NDArray[np.bool_]) -> NDArray[np.uint64]:
         ],
         dtype=np.uint64,
     )
-    return (_MIXERS @ signals) >> np.uint64(64 - BITS)
+    return np.einsum("ts,tsg->tg", _MIXERS, signals[_SLOTS]) >> np.uint64(64 - BITS)
 
 
 @cache

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import spacy
 from spacy.tokens import DocBin
 
-from tcm_spacy.results.entities import set_entities
+from tcm_spacy.results.ent_arrays import set_entities
 from tcm_spacy.results.gold import UNKNOWN_LABELS
 from tcm_spacy.text.tables import read_text
 from tcm_spacy.tokenizer import Tokenizer
