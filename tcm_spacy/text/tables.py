@@ -12,9 +12,9 @@ def encoding_of(data: bytes) -> str | None:
     """Which of ENCODINGS the bytes are in, if any."""
     from charset_normalizer import from_bytes
 
-    # The mess threshold is off: terse clinical text full of rare characters looks like noise.
-    match = from_bytes(data, cp_isolation=ENCODINGS, threshold=10).best()
-    return None if match is None else match.encoding
+    # The mess score is not used: terse clinical text looks like noise, and loses to mojibake.
+    matches = from_bytes(data, cp_isolation=ENCODINGS, threshold=10, preemptive_behaviour=False)
+    return min((match.encoding for match in matches), key=ENCODINGS.index, default=None)
 
 
 def read_text(path: str | Path) -> str:
