@@ -47,8 +47,9 @@ def _alternatives(union: Any) -> list[Any]:
 
 
 def entity_fields() -> list[pa.Field]:
-    source = pa.field("source", pa.string())
-    return [*arrow_fields(_EntityMention), *arrow_fields(Assertion), source]
+    """The keys that `to_record` gives an entity."""
+    more = [pa.field("source", pa.string()), pa.field("elements", pa.list_(pa.string()))]
+    return [*arrow_fields(_EntityMention), *arrow_fields(Assertion), *more]
 
 
 @cache

@@ -140,7 +140,9 @@ def _cell(value: Any) -> Any:
     if isinstance(value, dict):
         return " ".join(str(_cell(part)) for part in value.values())
     if isinstance(value, list):
-        return "; ".join(f"{v:.10g}" if isinstance(v, float) else str(_cell(v)) for v in value)
+        return (
+            "; ".join(f"{v:.10g}" if isinstance(v, float) else str(_cell(v)) for v in value) or None
+        )
     return value
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import islice
 
 from tcm_spacy.files.cells import as_typed, name_key
@@ -44,11 +44,11 @@ def text_columns(table: Table, asked: Sequence[str] = ()) -> list[str]:
         names = [part for name in asked for part in _listed(table, name)]
         return list(dict.fromkeys(map(table.column, names)))
     named, sections = _having(table, "text"), _having(table, "section")
-    if sections and not named:
-        return sections
-    # Beside a column of whole records, a short 诊断 or 证型 is a label and not more text.
     prose = prose_columns(table)
-    candidates = [*named, *(c for c in sections if c in prose)] or prose
+    if sections and not named and set(prose) <= set(sections):
+        return sorted(sections, key=lambda column: known_names("section").index(_key(column)))
+    # Beside a column of whole records, a short 诊断 or 证型 is a label and not more text.
+    candidates = [*named, *(c for c in sections if c in prose)] if named else [*sections, *prose]
     if len(candidates) == 1 and could_be_name(candidates[0]):
         return candidates
     if len(candidates) == 1:
@@ -86,6 +86,14 @@ def _listed(table: Table, name: str) -> list[str]:
 
 
 def _having(table: Table, role: str) -> list[str]:
-    # A repeated name has been given a number: "text (2)".
-    keys = (name_key(re.sub(r" \(\d+\)$", "", column)) for column in table.columns)
-    return [c for c, key in zip(table.columns, keys, strict=True) if key in known_names(role)]
+    return [column for column in table.columns if _key(column) in known_names(role)]
+
+
+def _key(column: str) -> str:
+    """Without the number that a repeated name was given: "text (2)"."""
+    return name_key(re.sub(r" \(\d+\)$", "", column))
+
+
+@lru_cache(maxsize=256)
+def is_section(column: str) -> bool:
+    return _key(column) in known_names("section")

@@ -38,7 +38,7 @@ def text_file(path: Path, name: str, encoding: str | None) -> TextFile:
                 cut = _SAFE_CUT.match(sample, _SAMPLE - 65536)
                 sample = sample[: cut.end()] if cut else sample + file.read()
         encoding = encoding_of(sample)
-        if encoding is None or "\0" in sample.decode(encoding)[:200]:
+        if encoding is None or b"\0" in sample[:2]:  # UTF-16 without a BOM passes for UTF-8
             raise InputError(
                 f"{name} is not UTF-8, GBK or UTF-16 text, or is damaged. Name its encoding "
                 "with --encoding; rows with undecodable bytes are then reported one by one."

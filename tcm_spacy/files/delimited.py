@@ -20,9 +20,12 @@ _HEAD_LINES = 2000
 def delimited_table(file: TextFile, expected: Sequence[str]) -> Table:
     separator, header = find_layout(file, expected)
     width = len(header.line.cells) if header else 0
+    # Spaces after a separator are padding if the header has them too, and otherwise text.
+    unskipped = islice(_parse(file.lines(), separator, padded=False), _HEAD_LINES)
+    padded = header is not None and header.line not in unskipped
 
     def lines() -> Iterator[Line]:
-        for line in _parse(file.lines(), separator):
+        for line in _parse(file.lines(), separator, padded=padded):
             if header and not all(map(is_blank, line.cells[width:])):
                 problem = f"{len(line.cells)} cells under {width} columns: a cell needs quotes"
                 line = line._replace(problem=problem)
@@ -55,7 +58,7 @@ def find_layout(file: TextFile, expected: Sequence[str]) -> tuple[str, Header | 
     return best[1:]
 
 
-def _parse(lines: Iterable[str], separator: str) -> Iterator[Line]:
+def _parse(lines: Iterable[str], separator: str, *, padded: bool = True) -> Iterator[Line]:
     """A quote that is never closed fails its own row, and swallows no other."""
     csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
     source = iter(lines)
@@ -69,7 +72,7 @@ def _parse(lines: Iterable[str], separator: str) -> Iterator[Line]:
 
     for number in count(1):
         taken.clear()
-        reader = csv.reader(feed(), delimiter=separator, strict=True, skipinitialspace=True)
+        reader = csv.reader(feed(), delimiter=separator, strict=True, skipinitialspace=padded)
         try:
             yield Line(number, next(reader))
         except StopIteration:

@@ -43,17 +43,18 @@ def find_header(head: Sequence[Line], expected: Sequence[str]) -> Header | None:
         keys = [name_key(cell) for cell in line.cells if could_be_name(as_typed(cell))]
         known = sum(map(is_known_name, keys)) if line.filled > 1 or usual == 1 else 0
         candidates.append(Header(len(wanted.intersection(keys)), known, line))
-        if line.filled >= usual > 1 and (known or _all_names(line)):
+        if line.filled >= usual > 1 and not _is_caption(line):
             break
     if not any(header.asked or header.known for header in candidates):
-        return next((h for h in candidates if h.line.filled * 2 > usual), candidates[0])
+        wide = [header for header in candidates if header.line.filled * 2 > usual] or candidates
+        return next((header for header in wide if not _is_caption(header.line)), wide[0])
     return max(candidates, key=lambda h: (h.asked, h.known, h.line.filled))
 
 
-def _all_names(line: Line) -> bool:
-    """A line such as "导出日期：, 2024-01-01" has a label or a number, which a header has not."""
-    cells = [as_typed(cell).strip() for cell in line.cells if not is_blank(cell)]
-    return all(could_be_name(c) and not c[:1].isdigit() and not set(c) & set(":：") for c in cells)
+def _is_caption(line: Line) -> bool:
+    """Labels with their values, such as "导出日期：, 2024-01-01"."""
+    cells = [as_typed(cell).strip().replace("：", ":") for cell in line.cells if not is_blank(cell)]
+    return any(":" in cell for cell in cells) and not all(cell.endswith(":") for cell in cells)
 
 
 def grid_table(name: str, lines: Callable[[], Iterator[Line]], expected: Sequence[str]) -> Table:

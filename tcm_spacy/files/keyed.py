@@ -50,7 +50,7 @@ def _keyed_table(name: str, items: Callable[[], Iterator[tuple[int, Any]]]) -> T
     def rows() -> Iterator[Row]:
         for number, item in objects():
             if isinstance(item, dict):
-                cells = {columns.get(name_key(key), key): value for key, value in item.items()}
+                cells = {columns.get(name_key(key), str(key)): value for key, value in item.items()}
                 yield Row(number, dict.fromkeys(columns.values()) | cells | item)
             else:
                 yield Row(number, dict.fromkeys(columns.values()), "not a valid JSON object")

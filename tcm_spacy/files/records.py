@@ -35,7 +35,7 @@ class ReadOptions:
 
 
 class Part(NamedTuple):
-    """The stretch of a record's text that one of several columns gave."""
+    """The stretch of a record's text that a column gave, where columns are sections."""
 
     column: str
     start: int
@@ -131,7 +131,7 @@ class RecordSource:
         if isinstance(opened, TextFile):
             self._readers.append(partial(self._text_records, opened))
             return
-        tables = [table for table in opened if table.columns or next(iter(table), None)]
+        tables = [table for table in opened if table.columns or any(table)]
         refusals = []
         for table in tables:
             try:
@@ -189,6 +189,8 @@ def row_record(
     typed = {c: as_typed(value) for c, value in zip(texts, values, strict=True)}
     filled = {c: v for c, v in typed.items() if v.strip() and not _MISSING.fullmatch(v.strip())}
     text, parts = _joined(filled) if len(texts) > 1 else (typed[texts[0]], ())
+    if len(texts) == 1 and columns.is_section(texts[0]):
+        parts = (Part(texts[0], 0, len(text)),)
     if row.problem:
         reason = row.problem
     elif any(isinstance(value, list | dict) for value in values):

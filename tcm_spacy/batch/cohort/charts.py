@@ -21,7 +21,10 @@ _RADIUS = 190
 @cache
 def _templates() -> Environment:
     return Environment(
-        loader=FileSystemLoader(DATA / "depression" / "templates"), autoescape=True, trim_blocks=True, lstrip_blocks=True
+        loader=FileSystemLoader(DATA / "depression" / "templates"),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
 
 

@@ -68,7 +68,9 @@ def analyse(
                 records = [row for row in chunk if isinstance(row, Record)]
                 lines = list(_record_lines(nlp, records, cohort, by))
                 sink.append("records", _records_schema(cohort.classes), lines)
-                if errors := [[r.id, r.source, r.row, r.reason] for r in chunk if isinstance(r, BadRow)]:
+                if errors := [
+                    [r.id, r.source, r.row, r.reason] for r in chunk if isinstance(r, BadRow)
+                ]:
                     sink.append("errors", _schema(id=str, source=str, row=int, reason=str), errors)
                     bad_rows += len(errors)
             if not cohort.sizes:
