@@ -21,7 +21,7 @@ from tcm_spacy.architectures.quantities.vectors import Vectors, copy_vectors
 from tcm_spacy.architectures.tagger import Gold, LabelledSpan, SpanTagger
 from tcm_spacy.clinical.quantities.doubts import label_for, stretches_around, with_tagged_names
 from tcm_spacy.clinical.quantities.links import Link
-from tcm_spacy.clinical.quantities.mentions import Mention
+from tcm_spacy.clinical.quantities.quantity import Mention
 from tcm_spacy.clinical.quantities.rows import measurement_rows
 from tcm_spacy.results.analyses import analysis
 from tcm_spacy.results.fields import MEASUREMENTS

@@ -2,8 +2,7 @@
 
 from spacy.tokens import Doc
 
-from tcm_spacy.clinical.quantities.grammar import Quantity
-from tcm_spacy.clinical.quantities.mentions import Mention
+from tcm_spacy.clinical.quantities.quantity import Mention, Quantity
 from tcm_spacy.results.analyses import analysis
 from tcm_spacy.results.fields import Field
 from tcm_spacy.schema.quantities import LabelledQuantity

@@ -3,7 +3,7 @@
 import re
 
 _DIGITS = {char: value for value, chars in enumerate(
-    ["零〇", "一壹", "二两贰", "三叁", "四肆", "五伍", "六陆", "七柒", "八捌", "九玖"]
+    ["零〇", "一壹", "二两贰俩", "三叁", "四肆", "五伍", "六陆", "七柒", "八捌", "九玖"]
 ) for char in chars}  # fmt: skip
 _PLACES = {"十": 10, "拾": 10, "百": 100, "佰": 100, "千": 1000, "仟": 1000}
 _MYRIADS = {"亿": 10**8, "万": 10**4}
@@ -12,7 +12,7 @@ _CONTRACTIONS = str.maketrans({"廿": "二十", "卅": "三十"})
 CHINESE_NUMERALS = "".join([*_DIGITS, *_PLACES, *_MYRIADS, "廿卅"])
 
 _ARABIC = re.compile(r"(?:[1-9][0-9]{0,2}(?:[, ][0-9]{3})+|0|[1-9][0-9]*)(?:[.·][0-9]+)?")
-_SCIENTIFIC = re.compile(r"[0-9](?:\.[0-9]+)?e[+-]?0?[0-9]{1,2}")
+_SCIENTIFIC = re.compile(r"[0-9]{1,3}(?:\.[0-9]+)?e[+-]?0?[0-9]{1,2}")
 _NEIGHBOURS = re.compile(
     "一、?[二两]|[二两]、?三|三、?[四五两]|四、?五|五、?六|六、?七|七、?八|八、?九"
 )

@@ -11,8 +11,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from tcm_spacy.clinical.quantities.grammar import Quantity
-from tcm_spacy.clinical.quantities.mentions import Mention
+from tcm_spacy.clinical.quantities.quantity import Mention, Quantity
 from tcm_spacy.clinical.quantities.trees import Tree, pair_graph
 from tcm_spacy.nn.gatm import GATM
 

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from tcm_spacy.clinical.quantities.grammar import Quantity
 from tcm_spacy.clinical.quantities.links import candidates_for, link_by_rule
-from tcm_spacy.clinical.quantities.mentions import Mention, merge_mentions
+from tcm_spacy.clinical.quantities.mentions import merge_mentions
+from tcm_spacy.clinical.quantities.quantity import Mention, Quantity
 from tcm_spacy.results.analyses import analysis
 from tcm_spacy.results.quantities import GOLD_QUANTITIES
 

@@ -43,13 +43,15 @@ _NO_QUANTITY = "|".join([
     rf"(?>[0-9]{{1,2}}(?:-{_DAY}-|\.{_DAY}\.|/{_DAY}/){_DAY})(?![0-9.])(?!{_MEASURED})",
     r"(?:[01]?[0-9]|2[0-4]):[0-5][0-9](?![0-9])(?<![^0-9]1:..)",
     r"[0-9]{10,}(?:\.[0-9]+)?",
+    r"10的[0-9二三四五六七八九]次?方",
     r"(?<=第) ?[0-9一二三四五六七八九十]{1,5}(?:[-~、,至][0-9一二三四五六七八九十]{1,3}){0,4}",
     "[一二][九八〇零○0o][〇零○0o一二三四五六七八九]{2}年",
     f"{_CN_BUT_TWO}{{1,2}}月(?:初{_CN}日?|{_CN_BUT_TWO}{{1,3}}[日号]|{_CN_BUT_TWO}{{2,3}}(?![^ ,。:]))",
     f"{_ANY}{{1,2}}月(?=[份间初底末]|[上中下]旬)",
     f"(?<=初){_CN_BUT_TWO}(?=[日 ,。:])",
     f"(?<=[数几])[十百千万]{_CN}{{0,8}}",
-    f"{_CN_BUT_TWO}{{1,3}}分之{_CN}{{1,3}}",
+    f"(?!百分之){_CN_BUT_TWO}{{1,3}}分之{_ANY}{{1,12}}(?:[点.]{_ANY}{{1,4}})?",
+    "(?<=过)半百",
 ])  # fmt: skip
 
 _DAMAGED = "|".join([
@@ -58,21 +60,22 @@ _DAMAGED = "|".join([
     r"(?<![a-z.])(?<![0-9][,、])(?:[0-9]{1,2},[0-9]{1,2}|[0-9]{1,2}、[0-9](?= ?[克g]))",
     r"(?<![a-z.])(?:[0-9] [0-9](?= ?[克g])|[34][0-9] [0-9](?=[℃度]))",
     r"[0-9]{1,4}[.。·]{1,2}(?= ?(?:[克g钱℃%]|毫|m[gl]|[mc]m))",
-    r"(?<![a-z0-9)%])\.[0-9]{1,2}(?= ?[克g钱])",
+    r"(?<![a-z0-9)%])\.[0-9]{1,8}",
     r"(?<![a-z])(?:[0-9]{1,2}[olq]{1,2}[0-9]?|[li][0-9o]{1,2}|l(?=克)|[lo]\.[0-9]|[0-9]\.[ol])(?= ?[克g])",
     r"[0-9]{1,2}[■□?#][0-9]?(?=[克g钱])",
 ])  # fmt: skip
 
 _ARABIC = "|".join([
     rf"[0-9]{{1,3}}(?:\.[0-9]{{1,2}})?(?={UNSIGNED_POWER})",
-    r"[1-9](?:\.[0-9]{1,4})?e(?:[+-]0?[0-9]{1,2}|0?[1-9])(?![0-9])",
-    r"(?<![a-z])[1-9][0-9]{0,2}(?:,[0-9]{2}0){1,3}(?![0-9.])",
+    r"[1-9][0-9]{0,2}(?:\.[0-9]{1,4})?e[+-]?0?[0-9]{1,2}(?![0-9]|/l)",
+    r"(?<![a-z])(?<!分别[为是约])(?<![0-9][,、])"
+    r"(?:[1-9][0-9]?(?:,[0-9]{3}){1,3}|[1-9][0-9]{2}(?:,[0-9]00){1,2})(?:\.[0-9]{1,4})?(?![0-9]|[.,][0-9])",
     r"(?<![a-z.])[1-9][0-9]? [0-9]00(?= ?(?:m[gl]|毫|i?u|单位))",
-    r"[0-9]{1,9}(?:[.·][0-9]{1,8})?(?![0-9])",
+    r"(?<![0-9]\.)[0-9]{1,9}(?:[.·][0-9]{1,8})?(?![0-9]|\.[0-9])",
 ])  # fmt: skip
 
 _CHINESE = "|".join([
-    "[一三]两(?=[日次个年月周剂帖付杯碗]|天(?![冬麻花门竺仙葵南虫])|小时|分钟)",
+    "[一三]两(?=[日次个年月周剂帖付杯碗根支]|天(?![冬麻花门竺仙葵南虫])|小时|分钟)",
     rf"(?![万亿])(?:两|{_CN_BUT_TWO})(?:{_CN_BUT_TWO}|两(?=[百千万])){{0,12}}"
     rf"(?:、[二三四五六七八九][十百]?(?=[日天次剂帖年月个行岁]))?(?:点{_CN_BUT_TWO}{{1,4}}(?!分))?",
     "(?<![大过减夜])半",
@@ -89,7 +92,8 @@ _HALVED = ("weight", "time", "age", "count")
 def _pattern() -> re.Pattern[str]:
     return re.compile(
         rf"(?=[.0-9lio半钱寸分斤{CHINESE_NUMERALS}])(?<![0-9])(?:(?P<skip>{_NO_QUANTITY})"
-        rf"|(?P<one>[钱两寸斤分])(?<![部成充水金马连].)(?:{_HALF}|(?<=钱)(?=[二五]分))"
+        rf"|百分之(?P<share>{_ARABIC}|{_CHINESE})(?:[-~至到](?P<upto>{_ARABIC}|{_CHINESE}))?"
+        rf"|(?P<one>[钱两寸斤分])(?<![部成充水马].)(?:{_HALF}|(?<=钱)(?=[二五]分))"
         rf"|(?:(?P<damaged>{_DAMAGED}){_MEASURED}|(?P<arabic>{_ARABIC})|(?P<chinese>{_CHINESE}))"
         r"(?P<more>个半(?=月|小时|钟头)|个?[余多来数几](?=[^0-9])|\+(?=[年月天周岁斤]|个月|小时))?"
         rf"(?:[\s|]?(?P<unit>{unit_pattern()}))?(?P<half>{_HALF})?)"
@@ -102,8 +106,15 @@ def find_atoms(chars: str) -> Iterator[Atom]:
     search, position, last_end = _pattern().search, 0, -2
     while match := search(hidden, position):
         start, position = match.span()
-        skip, one, damaged, arabic, chinese, more, spelling, half = match.groups()
+        skip, share, upto, one, damaged, arabic, chinese, more, spelling, half = match.groups()
         if skip:
+            continue
+        if share:
+            value, value_max = _bounds(share)
+            value_max = _bounds(upto)[0] if upto else value_max
+            yield Atom(
+                start, position, value, value_max, read_unit("%"), start, start + 3, True, False
+            )
             continue
         if one:
             whole = 1.5 if position > start + 1 else 1.0  # 钱半, or the first part of 钱五分

@@ -3,8 +3,8 @@
 from bisect import bisect_left, bisect_right
 
 from tcm_spacy.clinical.quantities.gaps import MAX_GAP, is_filler
-from tcm_spacy.clinical.quantities.grammar import Quantity
-from tcm_spacy.clinical.quantities.mentions import Mention, merge_mentions, style_of
+from tcm_spacy.clinical.quantities.mentions import merge_mentions
+from tcm_spacy.clinical.quantities.quantity import Mention, Quantity, style_of
 
 Span = tuple[int, int]
 

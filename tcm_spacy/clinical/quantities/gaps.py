@@ -4,8 +4,10 @@ import re
 from functools import cache, lru_cache
 
 from tcm_spacy.clinical.quantities.names import any_of, words
+from tcm_spacy.clinical.quantities.quantity import Quantity
 
 MAX_GAP = 48
+LIST_GAP = r"(?:\([^()]{0,20}\))?\s?(?:[、,和及与/.]|以及)?\s?"
 # Reversed: 酒炒半黑, 炙黄, 去净油.
 _WORKED = r"[黄黑焦枯香透]半?[炒炙煅煨焙][酒醋盐水姜汁蜜]{0,3}|[油毛皮心核壳]净去"
 
@@ -17,7 +19,7 @@ def _last_filler() -> re.Pattern[str]:
     fillers += [adjuvant + verb for adjuvant in words("adjuvant") for verb in "炒拌制炙浸"]
     reverse = any_of(word[::-1] for word in fillers)
     return re.compile(
-        rf"\)[^()]{{0,30}}\(|\][^\[\]]{{0,20}}\[|{_WORKED}|{reverse}|[\s,:=(\[↑↓\"“”'—…■+-]"
+        rf"\)[^()]{{0,30}}\(|\][^\[\]]{{0,20}}\[|{_WORKED}|{reverse}|[\s,:=(\[↑↓\"“”'—…■_+-]"
     )
 
 
@@ -33,9 +35,10 @@ def open_bracket(text: str) -> int:
     return start if start > text.rfind(")") else -1
 
 
-def in_note(chars: str, start: int) -> bool:
-    """Whether an offset lies in a short bracket, as 2次 does in 三七粉(分2次吞)3克."""
-    return open_bracket(chars[max(0, start - 12) : start]) >= 0
+def is_aside(chars: str, quantity: Quantity) -> bool:
+    """Whether it is in a bracket that leaves the name free: 三七粉(分2次吞)3克, Ki67(++)50%."""
+    start = quantity.start
+    return quantity.kind != "measure" and open_bracket(chars[max(0, start - 12) : start + 1]) >= 0
 
 
 @lru_cache(maxsize=8192)

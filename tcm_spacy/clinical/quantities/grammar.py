@@ -2,34 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from tcm_spacy.clinical.quantities.atoms import Atom, find_atoms
-from tcm_spacy.clinical.quantities.units import Unit, read_unit
-
-
-@dataclass(slots=True)
-class Quantity:
-    """A quantity in the offsets of the characters that were read.
-
-    One that `needs_entity` (a bare number, 十分, 一个) counts only if something is measured by it.
-    """
-
-    start: int
-    end: int
-    kind: str = "measure"
-    value: float | list[float] | None = None
-    value_max: float | None = None
-    unit_start: int = 0
-    unit_end: int = 0
-    unit_code: str | None = None
-    dimension: str | None = None
-    comparator: str | None = None
-    doubtful: bool = False
-    approximate: bool = False
-    needs_entity: bool = False
-    result: str | None = None
-
+from tcm_spacy.clinical.quantities.quantity import KINDS, Quantity
+from tcm_spacy.clinical.quantities.surroundings import is_letter, read_surroundings
 
 _SIGNS = {
     gap: sign
@@ -50,33 +26,6 @@ _PARTS = {
     ("年", "个月"): 12, ("年", "月"): 12, ("岁", "个月"): 12, ("岁", "月"): 12, ("周", "天"): 7,
     ("小时", "分"): 60, ("小时", "分钟"): 60, ("分", "秒"): 60,
 }  # fmt: skip
-_KINDS = {"time": "duration", "age": "age", "times": "frequency", "course": "course"}
-_COMPARATORS = {
-    spelling: sign
-    for sign, spellings in {
-        "<": "< 小于 低于 少于 不足 不到 未及 不满 未满 ﹤ 〈 &lt;",
-        ">": "> 大于 高于 多于 超过 超出 超 ﹥ 〉 &gt;",
-        "≤": "≤ ≦ ⩽ <= 小于等于 小于或等于 不超过 未超过 不能超过 不宜超过 不要超过 不得超过 不应超过"
-        " 不可超过 没有超过 不大于 不高于 不多于 至多",
-        "≥": "≥ ≧ ⩾ >= 大于等于 大于或等于 不低于 不少于 不小于 不能低于 不要低于 不应低于 至少",
-    }.items()
-    for spelling in spellings.split()
-}
-_COMPARATOR = re.compile(f"({'|'.join(_COMPARATORS)})了? ?$")
-_COMPARATOR_ENDS = frozenset(spelling[-1] for spelling in _COMPARATORS) | {"了"}
-_COMPARATORS_AFTER = {"以上": "≥", "以下": "≤", "以内": "≤", "之内": "≤"}
-_THE_ABOVE = re.compile("以[上下](?:[各诸药共方]|[0-9一二三四五六七八九十]{1,3}味)")
-_NEGATIVE = re.compile(r"(?:零下|负|(?:\b|[^a-z])(?:s?be|碱剩余|剩余碱|[tz]值)[ :为约]{0,2}[-–])$")
-_PERIOD = re.compile(
-    r"(?:(?:每|[一1])(?P<a>天|日|周|晚|夜|月|年|小时|分钟|分)|(?P<b>昼夜|日|夜))[^0-9,。;]{0,3}$"
-)
-_NOT_A_LENGTH_OF_TIME = re.compile("(?:[年于在至自从到是春夏秋冬同本闰]|^|[。|( ])$")
-_TIME_GOES_ON = re.compile("[余多前后来内许之未不]|左右|以")
-_ORDINAL_AFTER = re.compile(
-    r"[号诊级期型区组床段点时肋椎线楼名例位人种项味类代版#:]|[.、)](?![0-9])(?<![0-9.]{2}.)"
-)
-# The digits of CK7(+), HER-2, T2WI and pT3N1.
-_MARKER_NUMBER = re.compile(r"[0-9](?![0-9.])|[0-9]{2,3}(?: ?[(+]|-(?![0-9])| ?[阴阳])")
 _SCHEDULES = {"qd": 1.0, "qn": 1.0, "bid": 2.0, "tid": 3.0, "qid": 4.0}
 _PLUSES = r"(?:\+{1,4}|[1-4]\+|±|\+[-/]{1,2}|-|—)"
 _RESULT = re.compile(
@@ -93,7 +42,7 @@ def find_quantities(chars: str) -> list[Quantity]:
     found: list[Quantity] = []
     for atoms, signs in _chains(chars):
         for quantity in _read_chain(chars, atoms, signs) if signs else (_single(atoms[0]),):
-            if _read_context(chars, quantity, atoms[0].arabic, found):
+            if read_surroundings(chars, quantity, atoms[0].arabic, found):
                 found.append(quantity)
     results = list(_results(chars))
     if not results:
@@ -130,6 +79,8 @@ def _chains(chars: str) -> Iterator[tuple[list[Atom], str]]:
                     atoms[-1] = whole
                     continue
                 sign = _SIGNS.get(gap)
+                if gap in ("和", "与") and chars.startswith(("之间", "间"), atom.end):
+                    sign = "-"
                 if sign and len(atoms) < _MAX_CHAIN and _joins(last, sign, atom):
                     atoms.append(atom)
                     signs += sign
@@ -176,7 +127,7 @@ def _joins(left: Atom, sign: str, right: Atom) -> bool:
     if sign == "/":
         return left.arabic and right.arabic and ours in (None, "pressure")
     if sign == ",":
-        return ours is None and left.arabic and right.arabic and theirs not in _KINDS
+        return ours is None and left.arabic and right.arabic and theirs not in KINDS
     return ours is None or left.unit == right.unit or (ours == "length" and theirs is None)
 
 
@@ -187,7 +138,7 @@ def _read_chain(chars: str, atoms: list[Atom], signs: str) -> Iterator[Quantity]
         or chars[atoms[0].end] != ","
         or "分别" in chars[max(0, atoms[0].start - 5) : atoms[0].start]
     )
-    lettered = _is_letter(chars[atoms[0].start - 1 : atoms[0].start])
+    lettered = is_letter(chars[atoms[0].start - 1 : atoms[0].start])
     for i in range(len(atoms) - 2, -1, -1):
         after = atoms[i + 1]
         if atoms[i].unit is None and (signs[i] != "," or (series and not (lettered and i == 0))):
@@ -224,7 +175,7 @@ def _single(atom: Atom) -> Quantity:
     dimension = unit.dimension
     vague = (dimension == "count" and not arabic) or dimension == "unknown"
     return Quantity(
-        start, end, _KINDS.get(dimension, "measure"), value, value_max, unit_start, unit_end,
+        start, end, KINDS.get(dimension, "measure"), value, value_max, unit_start, unit_end,
         unit.code or None, dimension, None, value is None, approximate, vague,
     )  # fmt: skip
 
@@ -271,108 +222,3 @@ def _pair(chars: str, top: Atom, bottom: Atom) -> Quantity:
         return quantity
     result = chars[top.start : bottom.unit_start if bottom.unit else bottom.end].strip()
     return Quantity(top.start, bottom.end, "qualitative", needs_entity=True, result=result)
-
-
-def _is_letter(char: str) -> bool:
-    return "a" <= char <= "z"
-
-
-def _read_context(chars: str, quantity: Quantity, arabic: bool, found: list[Quantity]) -> bool:
-    """Settle what depends on the neighbouring characters. False if it is no quantity after all."""
-    start, end, dimension = quantity.start, quantity.end, quantity.dimension
-    before = chars[start - 1] if start else ""
-    if dimension is None:
-        if quantity.kind == "measure" and not _read_bare(chars, quantity, arabic):
-            return False
-    elif dimension == "weight":
-        quantity.needs_entity = arabic or chars[quantity.unit_start] in "分厘"
-    elif dimension in _KINDS:
-        if _is_letter(before) and chars[start - 2 : start] not in ("pt", "tt"):
-            return False
-        if not _read_time(chars, quantity, found):
-            return False
-    elif (
-        dimension in ("count", "length")
-        and _is_letter(before)
-        and _MARKER_NUMBER.match(chars, start)
-    ):
-        return False
-    elif dimension == "temperature" and chars[end - 1] in "度°":
-        if not isinstance(quantity.value, float) or quantity.value <= 4:
-            return quantity.doubtful and arabic  # a grade
-        if not 30 <= quantity.value <= 45:
-            quantity.unit_code, quantity.needs_entity = None, True  # an angle, or strength
-    if quantity.doubtful and not arabic and dimension not in ("weight", "mass"):
-        return False
-    if before in _COMPARATOR_ENDS or before == " ":
-        if match := _COMPARATOR.search(chars, max(0, start - 7), start):
-            quantity.comparator, quantity.start = _COMPARATORS[match[1]], match.start()
-    elif before and before in "-–负下":
-        _read_minus(chars, quantity, found)
-    if chars[end : end + 2] in _COMPARATORS_AFTER and not (
-        quantity.comparator or _THE_ABOVE.match(chars, end)
-    ):
-        quantity.comparator, quantity.end = _COMPARATORS_AFTER[chars[end : end + 2]], end + 2
-    if (before and before in "约近") or chars.startswith(("左右", "余", "许"), end):
-        quantity.approximate = True
-    return True
-
-
-def _read_bare(chars: str, quantity: Quantity, arabic: bool) -> bool:
-    before = chars[max(0, quantity.start - 3) : quantity.start]
-    if before.endswith(("年龄", "年龄:", "年近", "年逾", "年已", "年约", "年方", "年甫")) or (
-        before.endswith("年") and not arabic and not before[-2:-1].isalnum()
-    ):
-        quantity.kind, quantity.unit_code, quantity.needs_entity = "age", "a", False
-        return not quantity.doubtful
-    if _is_letter(before.rstrip("-")[-1:]):
-        one_letter = _is_letter(before[-1]) and not _is_letter(before[-2:-1])  # T12, P53
-        if _MARKER_NUMBER.match(chars, quantity.start) or (
-            one_letter and chars[quantity.start : quantity.end].isdigit()
-        ):
-            return False
-    return not quantity.doubtful and not _ORDINAL_AFTER.match(chars, quantity.end)
-
-
-def _read_minus(chars: str, quantity: Quantity, found: list[Quantity]) -> None:
-    """A dash is a minus only where values below zero exist: 黄芪-30g is 30."""
-    start = quantity.start
-    if found and found[-1].end >= start - 1:
-        return
-    signed = _NEGATIVE.search(chars, max(0, start - 8), start) or (
-        quantity.dimension == "density" and chars[start - 1] in "-–"
-    )
-    if signed and isinstance(quantity.value, float):
-        quantity.value = -quantity.value
-        quantity.start -= 2 if chars[start - 1] == "下" else 1
-
-
-def _read_time(chars: str, quantity: Quantity, found: list[Quantity]) -> bool:
-    start, end = quantity.start, quantity.end
-    spelling = chars[quantity.unit_start : quantity.unit_end]
-    if (
-        spelling in ("月", "日")
-        and not quantity.approximate
-        and not _TIME_GOES_ON.match(chars, end)
-    ):
-        dated = _NOT_A_LENGTH_OF_TIME.search(chars[max(0, start - 1) : start])
-        if dated and (
-            spelling == "月" or not chars[end : end + 1].isalnum() or chars[end] in "诊复"
-        ):
-            return False
-    if quantity.unit_code is None and quantity.kind == "frequency":
-        quantity.unit_code = "1"
-    if quantity.unit_code == "1" and (period := _PERIOD.search(chars, max(0, start - 6), start)):
-        name = period["a"] or period["b"]
-        last = found[-1] if found and found[-1].end > period.start() else None
-        if last and last.value != 1:
-            return True  # 三日两次 has no rate of one day
-        if last:
-            found.pop()
-        rate: Unit = read_unit(f"次/{name}")
-        quantity.unit_code = rate.code
-        if period.end("a" if period["a"] else "b") == start:
-            quantity.start = period.start()
-        if rate.dimension == "rate":
-            quantity.kind, quantity.dimension = "measure", "rate"
-    return True

@@ -3,10 +3,11 @@
 import re
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
+from itertools import pairwise
 
-from tcm_spacy.clinical.quantities.gaps import MAX_GAP, in_note, is_filler
-from tcm_spacy.clinical.quantities.grammar import Quantity
-from tcm_spacy.clinical.quantities.mentions import DOSED, Mention, sentence_start, style_of
+from tcm_spacy.clinical.quantities.gaps import LIST_GAP, MAX_GAP, is_aside, is_filler
+from tcm_spacy.clinical.quantities.mentions import sentence_start
+from tcm_spacy.clinical.quantities.quantity import DOSED, Mention, Quantity, style_of
 
 
 @dataclass(slots=True)
@@ -24,28 +25,31 @@ class Link:
 MAX_CANDIDATES = 5
 # Between these two probabilities the model is unsure, and the rule's nearest name stays.
 _ACCEPTED, _REFUSED = 0.5, 0.05
-_LISTED = re.compile(r"(?:\([^()]{0,20}\))?\s?(?:[、,和及与/.]|以及)?\s?")
+_HEADS = ("LESION", "ORGAN")
+_LISTED = re.compile(LIST_GAP)
 _DISTRIBUTES = re.compile("各|均")
 _IN_ORDER = re.compile("分别|依次")
-_BEFORE_NOUN = re.compile(r"(?:大小|左右)?[的之]?[^,。;:、()|见及和与伴距于位至 ]{0,9}| ")
-_BEFORE_SUBSTANCE = re.compile("[的之 ]?")
+_BEFORE_NOUN = re.compile(r"(?:大小|左右)?[的之]?[^,。;:、()|见及和与伴距于位至 ]{0,12}| ")
+_BEFORE_SUBSTANCE = re.compile("[的之 ]?(?:[淡暗鲜金]?[红黄绿褐]色)?(?:[血脓]性)?")
 _CONTINUES = re.compile(
-    r"(?:\([^()]{0,6}\))?[ (、,/~-]{0,2}(?:和|及|或|至|到|即|合|约|[增减加升降改]+[至到为]|逐渐[增减加升降]+[至到]|[早中午晚]{1,2}(?:餐前)?)?约?"
+    r"(?:\([^()]{0,6}\))?[ (、,/~-]{0,2}(?:[和及或至到即合]|(?:[术药]后)?(?:复查)?(?:逐渐|[上下])?[增减加升降改]+[至到为]"
+    r"|[早中午晚]{1,2}(?:餐前)?)?(?:每[日天次])?约?"
 )
 _DISTANCE = re.compile("(?:[距离][^,。;见处及]{0,12}|返折[上下]约?|[肛门齿缘][门齿缘口]约?)$")
-_DENIED = re.compile("(?:未见|未及|无)[^,。;]{0,7}$")
+_DENIED = re.compile("(?:未见|未及|未触及|无(?!强化|回声))[^,。;]{0,7}$")
+_IS_A_PLACE = re.compile("(?:位于|侵犯|侵及|累及|邻近)[^,。;]{0,4}$")
 # What lies in or beside a lesion is seldom the thing that is then measured.
 _BESIDE = re.compile(
     "(?:(?:其内|[,分]内[见可示]|伴|邻近|周围|远端|边缘)[^,。;]{0,12}|与[^,。;]{0,6})$"
 )
 # 甘草,每服三钱 is a dose of the whole powder.
 _DOSE_OF_THE_WHOLE = re.compile(r"[,\s]每")
-_AMOUNT = re.compile("量[约为共]{0,2}$")
+_AMOUNT = re.compile("量[约为共]{0,2}$|次,[共约]{1,2}$")
 _FLUID = re.compile("[血便尿液水痰汁物]$")
 _FITS = {
     "temperature": re.compile("[温热烧]|^t"),
     "pressure": re.compile("压|bp"),
-    "rate": re.compile("[率搏跳脉吸速缓]"),
+    "rate": re.compile("[率律搏跳脉吸速缓]"),
     "kg": re.compile("体重|消瘦"),
     "density": re.compile("ct"),
 }
@@ -59,41 +63,27 @@ def link_by_rule(chars: str, quantities: list[Quantity], mentions: list[Mention]
     boundary = 0
     for index, quantity in enumerate(quantities):
         at = bisect_right(ends, quantity.start) - 1
-        name = mentions[at] if at >= 0 and mentions[at].start >= boundary else None
-        gap = (
-            chars[name.end : quantity.start]
-            if name and quantity.start - name.end <= MAX_GAP
-            else None
-        )
-        if (
-            name
-            and gap is not None
-            and (not gap or is_filler(gap))
-            and _may_measure(quantity, name, gap)
-        ):
-            link, waiting = Link([name], "adjacent"), []
-            if _DISTRIBUTES.search(gap):
+        free = at >= 0 and mentions[at].start >= boundary
+        if free and _stands_before(chars, mentions[at], quantity):
+            link, waiting = Link([mentions[at]], "adjacent"), []
+            if _DISTRIBUTES.search(chars, ends[at], quantity.start):
                 link = Link(_list_ending_at(chars, mentions, at, boundary), "each")
-            elif _IN_ORDER.search(gap):
+            elif _IN_ORDER.search(chars, ends[at], quantity.start):
                 listed = _list_ending_at(chars, mentions, at, boundary)
-                count = _series_length(chars, quantities, index, len(listed) + 1)
+                count = _series_length(chars, quantities[index : index + len(listed) + 1])
                 if 1 < count <= len(listed):
                     link, waiting = Link([listed[-count]], "respective"), listed[-count + 1 :]
         elif waiting:
             link = Link([waiting.pop(0)], "respective")
         elif index and links[-1].how and _continues(chars, quantities[index - 1], quantity):
-            link = Link(
-                links[-1].names, "continued"
-            )  # one list, so that it is settled with the last
+            # The list is shared, so that both links are settled together.
+            link = Link(links[-1].names, "continued")
         else:
-            link = _link_at_a_distance(
-                chars, quantity, mentions, at, quantities[index + 1 : index + 2]
-            )
-        aside = quantity.kind in ("duration", "frequency") and in_note(chars, quantity.start)
-        if (link.names or not quantity.needs_entity) and not aside:
-            boundary = quantity.end
+            link = _link_at_a_distance(chars, quantity, mentions, quantities[index + 1 : index + 2])
         if link.how == "following":
             boundary = link.names[0].end
+        elif (link.names or not quantity.needs_entity) and not is_aside(chars, quantity):
+            boundary = quantity.end
         links.append(link)
     return links
 
@@ -104,7 +94,7 @@ def link_to_nearest(chars: str, quantities: list[Quantity], mentions: list[Menti
     for quantity in quantities:
         near = candidates_for(chars, quantity, mentions)
         near.sort(key=lambda m: max(quantity.start - m.end, m.start - quantity.end + 0.5))
-        if near and quantity.needs_entity and not is_filler(chars[near[0].end : quantity.start]):
+        if near and quantity.needs_entity and not _stands_before(chars, near[0], quantity):
             near = []
         links.append(Link(near[:1], "nearest" if near else None))
     return links
@@ -117,10 +107,10 @@ def open_links(chars: str, quantities: list[Quantity], mentions: list[Mention]) 
     for quantity in quantities:
         near = candidates_for(chars, quantity, mentions) if quantity.kind == "measure" else []
         first = bisect_left(starts, sentence_start(chars, quantity.start))
-        rivals = [
-            at for at in starts[first : first + 2] if sentence_start(chars, at) <= quantity.start
-        ]
-        links.append(Link(near, "sole") if len(near) == len(rivals) == 1 else Link(candidates=near))
+        rivals = sum(
+            sentence_start(chars, at) <= quantity.start for at in starts[first : first + 2]
+        )
+        links.append(Link(near, "sole") if len(near) == rivals == 1 else Link(candidates=near))
     return links
 
 
@@ -139,26 +129,31 @@ def candidates_for(
     """The last names of the sentence before the quantity, and the one that closely follows it."""
     first = bisect_left(mentions, (sentence_start(chars, quantity.start),))
     after = bisect_left(mentions, (quantity.start,))
-    following = [
-        m
-        for m in mentions[after : after + 1]
-        if 0 <= m.start - quantity.end <= 12 and "。" not in chars[quantity.end : m.start]
-    ]
-    return [
-        m for m in mentions[max(first, after - before) : after] if m.end <= quantity.start
-    ] + following
+    near = [m for m in mentions[max(first, after - before) : after] if m.end <= quantity.start]
+    for name in mentions[after : after + 1]:
+        if 0 <= name.start - quantity.end <= 14 and "。" not in chars[quantity.end : name.start]:
+            near.append(name)
+    return near
 
 
-def _may_measure(quantity: Quantity, name: Mention, gap: str) -> bool:
-    if quantity.kind == "age" or (quantity.kind != "measure" and "," in gap):
+def _stands_before(chars: str, name: Mention, quantity: Quantity) -> bool:
+    """Whether only fillers part a name from a quantity of a kind that it can have."""
+    if not 0 <= quantity.start - name.end <= MAX_GAP:
         return False
-    if quantity.kind in ("duration", "frequency", "course"):
-        return name.sure or quantity.unit_code in ("s", "ms")
-    if name.label == "HERB" and _DOSE_OF_THE_WHOLE.search(gap):
+    gap = chars[name.end : quantity.start]
+    if gap and not is_filler(gap):
         return False
-    if name.label == "LESION" and quantity.dimension == "count":
-        return "," not in gap
-    return name.label not in ("LESION", "ORGAN") or style_of(quantity) in ("size", "result")
+    if quantity.kind != "measure":
+        named = name.sure or style_of(quantity) != "time"
+        return named and quantity.kind != "age" and "," not in gap
+    if name.label == "FINDING" and "的" in gap and quantity.dimension == "ratio":
+        return False  # 占慢性乙肝的40%
+    if name.label == "ORGAN" and _IS_A_PLACE.search(chars, max(0, name.start - 8), name.start):
+        return False
+    if name.label in _HEADS:
+        counted = name.label == "LESION" and quantity.dimension == "count" and "," not in gap
+        return counted or style_of(quantity) == "size"
+    return not (gap and name.label in ("HERB", "SUBSTANCE") and _DOSE_OF_THE_WHOLE.search(gap))
 
 
 def _list_ending_at(chars: str, mentions: list[Mention], at: int, boundary: int) -> list[Mention]:
@@ -173,9 +168,8 @@ def _list_ending_at(chars: str, mentions: list[Mention], at: int, boundary: int)
     return mentions[first : at + 1]
 
 
-def _series_length(chars: str, quantities: list[Quantity], index: int, most: int) -> int:
-    series = quantities[index : index + most]
-    for count, (left, right) in enumerate(zip(series, series[1:], strict=False), 1):
+def _series_length(chars: str, series: list[Quantity]) -> int:
+    for count, (left, right) in enumerate(pairwise(series), 1):
         if not _CONTINUES.fullmatch(chars, left.end, right.start):
             return count
     return len(series)
@@ -185,91 +179,68 @@ def _continues(chars: str, last: Quantity, quantity: Quantity) -> bool:
     """A second value for the same name: 55、56HU, 一两(30g), 由10g增至15g."""
     if last.kind != quantity.kind or not _CONTINUES.fullmatch(chars, last.end, quantity.start):
         return False
+    gap = chars[last.end : quantity.start]
     if quantity.needs_entity:
-        return (
-            last.dimension is None
-            and quantity.dimension is None
-            and quantity.start > last.end
-            and "," not in chars[last.end : quantity.start]
-        )
-    restated = chars[last.end : quantity.start] in ("(", " ", "", " (") and style_of(
-        last
-    ) == style_of(quantity)
+        return not (last.dimension or quantity.dimension) and gap != "" and "," not in gap
+    restated = gap.strip() in ("(", "(约", "") and style_of(last) == style_of(quantity)
     return restated or last.dimension == quantity.dimension
 
 
 def _link_at_a_distance(
-    chars: str, quantity: Quantity, mentions: list[Mention], at: int, following: list[Quantity]
+    chars: str, quantity: Quantity, mentions: list[Mention], later: list[Quantity]
 ) -> Link:
     style = style_of(quantity)
     if style in ("time", "result") or (quantity.needs_entity and style != "size"):
         return Link()
     if style == "size" and _DISTANCE.search(chars, max(0, quantity.start - 14), quantity.start):
         return Link()
-    near = [
-        m
-        for m in candidates_for(chars, quantity, mentions, 12)
-        if _suits(chars, quantity, style, m)
-    ]
+    near = [m for m in candidates_for(chars, quantity, mentions, 16) if _suits(chars, quantity, m)]
     if near and near[-1].start >= quantity.end:
         name = near.pop()
-        between = _BEFORE_NOUN if style == "size" else _BEFORE_SUBSTANCE
-        has_its_own = (
-            following
-            and following[0].kind == "measure"
-            and not following[0].needs_entity
-            and _is_tight(chars[name.end : min(following[0].start, name.end + MAX_GAP)])
-        )
-        if (
-            between.fullmatch(chars, quantity.end, name.start)
-            and not has_its_own
-            and name.label != "ORGAN"
-            and (
-                style in ("size", "dose")
-                or name.label == "DRUG"
-                or chars.startswith("狭窄", name.start)
-            )
-        ):
+        if _follows(chars, quantity, name, later):
             return Link([name], "following")
-    near = near[-MAX_CANDIDATES:]
+    crowded_out = [name for name in near if name.label == "ORGAN"][:-2]
+    near = [name for name in near if name not in crowded_out][-MAX_CANDIDATES:]
     if not near:
         return Link()
-    likely = _likely(chars, quantity, style, near)
-    lesions = [
-        name
-        for name in near
-        if name.label == "LESION" and ";" not in chars[name.end : quantity.start]
-    ]
+    likely = _likely(chars, quantity, near)
+    lesions = [m for m in near if m.label == "LESION" and ";" not in chars[m.end : quantity.start]]
     if lesions and lesions == likely[-1:] == near[-1:]:
         return Link(lesions, "sole")
     return Link(likely[-1:], "nearest" if likely else None, near)
 
 
-def _is_tight(gap: str) -> bool:
-    return "," not in gap and is_filler(gap)
+def _follows(chars: str, quantity: Quantity, name: Mention, later: list[Quantity]) -> bool:
+    """3600 mL血浆 and 2cm的结节, unless that name has a quantity of its own."""
+    style = style_of(quantity)
+    between = _BEFORE_NOUN if style == "size" else _BEFORE_SUBSTANCE
+    if name.label == "ORGAN" or not between.fullmatch(chars, quantity.end, name.start):
+        return False
+    for own in later:
+        firm = own.kind == "measure" and not own.needs_entity
+        if firm and _stands_before(chars, name, own) and "," not in chars[name.end : own.start]:
+            return False
+    return style in ("size", "dose") or name.label == "DRUG" or chars.startswith("狭窄", name.start)
 
 
-def _suits(chars: str, quantity: Quantity, style: str, name: Mention) -> bool:
-    if style == "size":
-        return name.label in ("LESION", "ORGAN")
+def _suits(chars: str, quantity: Quantity, name: Mention) -> bool:
+    style = style_of(quantity)
+    if style == "size" or name.label in _HEADS:
+        return style == "size" and name.label in _HEADS
     if fits := _FITS.get("kg" if quantity.unit_code == "kg" else quantity.dimension or ""):
         return bool(fits.search(chars[name.start : name.end]))
     return name.sure and (name.label == "TEST" or style == "dose" or quantity.dimension == "amount")
 
 
-def _likely(chars: str, quantity: Quantity, style: str, near: list[Mention]) -> list[Mention]:
-    if style == "size":
+def _likely(chars: str, quantity: Quantity, near: list[Mention]) -> list[Mention]:
+    if style_of(quantity) == "size":
         near = [m for m in near if not _DENIED.search(chars, max(0, m.start - 10), m.start)]
         lesions = [m for m in near if m.label == "LESION"]
         main = [m for m in lesions if not _BESIDE.search(chars, max(0, m.start - 16), m.start)]
         return main or lesions or near
     if quantity.dimension in _FITS or quantity.unit_code == "kg":
         return near
-    close = [m for m in near if quantity.start - m.end <= 12 and quantity.dimension != "ratio"]
     if _AMOUNT.search(chars, max(0, quantity.start - 4), quantity.start):  # 黑便,呈糊状,量约100g
         return [m for m in near if _FLUID.search(chars, m.start, m.end)]
-    return [
-        m
-        for m in close
-        if is_filler(gap := chars[m.end : quantity.start]) and _may_measure(quantity, m, gap)
-    ]
+    close = [m for m in near if quantity.start - m.end <= 12 and quantity.dimension != "ratio"]
+    return [name for name in close if _stands_before(chars, name, quantity)]

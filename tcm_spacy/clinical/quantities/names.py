@@ -19,7 +19,7 @@ _LABELS = {
 _HAS_NUMERAL = re.compile(f"[0-9半{CHINESE_NUMERALS}]")
 # A strength or a time that is part of a name: 5%葡萄糖, 24小时尿蛋白, 餐后2h血糖.
 _NUMBERED_NAME = re.compile(
-    r"(?=[0-9一二两半])(?<![0-9.])(?:[0-9]{1,2}(?:\.[0-9]{1,2})? ?% ?(?=的?(?:葡萄糖|氯化|生理盐|盐水|糖盐|[gn]n?s\b|酒精|乙醇"
+    r"(?=[0-9一二两半])(?<![0-9.])(?:[0-9]{1,2}(?:\.[0-9]{1,2})? ?% ?(?=的?(?:葡萄糖|氯化|生理盐|盐水|糖盐|[gn]n?[sw](?![a-z])|酒精|乙醇"
     r"|甘露醇|碳酸氢|利多卡|普鲁卡|硫酸镁|高渗|脂肪乳|碘|双氧水|硼酸|苏打|人血|甘油|[^\W0-9a-z]{1,5}(?:溶液|注射液|软膏|乳膏|眼液)))"
     r"|(?:[1-3一二两半]|24)个?(?:小时|h)(?= ?(?:血糖|尿蛋白|尿量|尿微|尿钾|尿钠|胰岛素|c肽))"
     r"|(?<=[餐饭]后)[1-3一二两半]个?(?:小时|h)(?=[ :为约]?[0-9])"
@@ -54,6 +54,18 @@ def any_of(options: Iterable[str]) -> str:
 def worked_pattern() -> str:
     """A regular expression for processing with an adjuvant or to a colour: 姜汁制, 炙黄."""
     return f"(?:{any_of(words('adjuvant'))}[炒拌制炙浸][黄黑焦枯香透]?|[酒醋盐蜜]?[炒炙煅煨焙]半?[黄黑焦枯香透])"
+
+
+@cache
+def head_noun() -> re.Pattern[str]:
+    """Matches what a size can belong to. The group that matches is the label."""
+    ending = any_of(words("ending"))
+    return re.compile(
+        f"(?P<LESION>{any_of(words('LESION'))}(?![状样性型m]){ending}?"
+        f"|(?:密度|代谢|放射性)?{any_of(words('look'))}{ending}(?!块)"
+        "|(?:(?:[低高强无等]|异常|囊性|混合性?)回声|异常信号)(?![结肿包团光占病])|(?:结节|团块|斑片|条索|[片囊])[状样][影灶])"
+        f"|(?P<ORGAN>(?:[左右双两]侧?)?(?<![乙丙]){any_of(words('ORGAN'))}(?![功炎硬病癌]))"
+    )
 
 
 @cache

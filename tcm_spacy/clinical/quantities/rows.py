@@ -3,13 +3,13 @@
 import re
 
 from tcm_spacy.clinical.quantities.gaps import attribute_in
-from tcm_spacy.clinical.quantities.grammar import Quantity
 from tcm_spacy.clinical.quantities.links import Link
-from tcm_spacy.clinical.quantities.mentions import Mention
+from tcm_spacy.clinical.quantities.quantity import Mention, Quantity
 from tcm_spacy.schema.quantities import Measurement
 from tcm_spacy.text.reading import Reading
 
 _WRAP = re.compile(r"[ \t]*[\r\n]\s*|[\u200b-\u200d\u2060\ufeff]")
+_RATE = re.compile("[率律搏跳脉吸]|^(?:P|R|HR|RR)$")
 _ATTRIBUTE_REACH = 12
 
 
@@ -69,7 +69,7 @@ def _row(
         entity_start, entity_end = reading.span(name.start, name.end)
         if kind == "duration" and name.label == "TEST" and code in ("s", "ms", "min"):
             kind = "measure"  # 凝血酶原时间12秒
-        elif kind == "frequency" and name.label == "TEST" and code == "1" and _is_rate(quantity):
+        elif kind == "frequency" and name.label == "TEST" and code == "1" and _RATE.search(entity):
             kind, code = "measure", None  # 心率80次
     return Measurement(
         kind, entity, start, end, text[start:end], quantity.result, quantity.value,
@@ -77,7 +77,3 @@ def _row(
         quantity.approximate, attribute, name and name.label, entity_start, entity_end,
         how if name else None,
     )  # fmt: skip
-
-
-def _is_rate(quantity: Quantity) -> bool:
-    return isinstance(quantity.value, float) and quantity.value >= 10

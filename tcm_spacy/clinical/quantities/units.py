@@ -14,8 +14,10 @@ class Unit(NamedTuple):
     pint: str | None
 
 
-_SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹", "0123456789")
-_EXPONENT = r"(?:[⁰¹²³⁴⁵⁶⁷⁸⁹]{1,2}|[\^`∧ˆ] ?[0-9]{1,2}|的?[0-9]{1,2}次方)"
+_SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹二三四五六七八九", "012345678923456789")
+_EXPONENT = (
+    r"(?:[⁰¹²³⁴⁵⁶⁷⁸⁹]{1,2}|[\^`∧ˆ] ?[0-9]{1,2}|的?[0-9]{1,2}次方|的[0-9二三四五六七八九]次?方)"
+)
 # Typed without a raised sign, an exponent is one only before a volume: ×109/L, 10~9/L.
 _PER_VOLUME = r"(?= ?个?/ ?[lm升]| ?(?:iu|cop|拷贝))"
 UNSIGNED_POWER = rf"10(?:{_EXPONENT}|[~*e](?:9|12){_PER_VOLUME})"
