@@ -5,6 +5,7 @@ from functools import cache
 from operator import itemgetter
 
 from tcm_spacy.clinical import herbs, tongue_pulse
+from tcm_spacy.clinical.cues import inner_denial
 from tcm_spacy.text.folding import fold
 from tcm_spacy.text.jieba import jieba
 from tcm_spacy.text.lexicon import Lexicon, Match, Term, builtin_lexicon
@@ -69,6 +70,8 @@ class TermFinder:
             plain = tongue_pulse.plain_finding(chars)
         elif label == "SYNDROME" and len(chars) > 3 and chars.endswith(("证", "型")):
             plain = chars[:-1]
+        elif label == "SYMPTOM" and (cue := inner_denial(chars)):
+            plain = chars[: cue[0]] + chars[cue[1] :]
         return (self._builtin_normal(plain, label) or plain) if plain != chars else None
 
 
