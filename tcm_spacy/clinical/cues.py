@@ -6,6 +6,7 @@ from itertools import product
 from typing import NamedTuple
 
 from tcm_spacy.text.folding import fold
+from tcm_spacy.text.lexicon import builtin_lexicon
 from tcm_spacy.text.tables import data_rows
 
 STATUS_OF = {
@@ -18,6 +19,9 @@ _KINDS = (*STATUS_OF, "other", "patient", "stop", "pseudo")
 _DIRECTIONS = ("forward", "backward", "both")
 _SCOPES = ("next", "clause", "list", "sentence")
 _CHOICE = re.compile(r"\{(.*?)\}")
+_INNER_DENIAL = re.compile(
+    "(?:无|未见)(?:明显)?|(?P<single>已?不(?=[痛疼胀肿咳渴苦干痒红呕吐晕]$))"
+)
 
 
 class Cue(NamedTuple):
@@ -55,3 +59,13 @@ def expand_choices(patterns: str) -> Iterator[str]:
     for pattern in patterns.split():
         choices = [part.split("|") for part in _CHOICE.split(pattern)]
         yield from filter(None, map("".join, product(*choices)))
+
+
+def inner_denial(mention: str) -> tuple[int, int] | None:
+    """Where a folded mention denies its own symptom (腹不痛, 下肢无浮肿), unlike 下肢无力."""
+    cue = _INNER_DENIAL.search(mention)
+    terms = builtin_lexicon().terms
+    if cue is None or mention in terms:
+        return None
+    rest = terms.get(mention[cue.end() :])
+    return cue.span() if cue["single"] or (rest and rest.label == "SYMPTOM") else None

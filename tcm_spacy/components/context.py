@@ -4,7 +4,7 @@ from spacy.tokens import Doc
 
 from tcm_spacy.architectures.pipes import RulePipe
 from tcm_spacy.clinical.context import ContextEngine
-from tcm_spacy.clinical.cues import builtin_cues, cues_from_rows
+from tcm_spacy.clinical.cues import builtin_cues, cues_from_rows, inner_denial
 from tcm_spacy.results.analyses import analysis
 from tcm_spacy.results.assertions import write_assertions
 from tcm_spacy.results.ent_arrays import entity_spans
@@ -27,14 +27,16 @@ class Context(RulePipe):
         apart = {index for index, ent in enumerate(ents) if ent[2] in _STAND_APART}
         known = analysis(doc)
         cores = [
-            (start + self._cue_inside(known.folded[start:end]), end)
-            if index not in apart and known.folded[start] in "无未"
-            else (start, end)
+            (start + (0 if index in apart else self._past_own_cue(known.folded[start:end])), end)
             for index, (start, end) in enumerate(spans)
         ]
         write_assertions(doc, spans, self.engine.assess(known.text, cores, apart))
         return doc
 
-    def _cue_inside(self, mention: str) -> int:
-        """Others' spans may take the cue in. A known term that begins with one is a symptom."""
-        return 0 if mention in builtin_lexicon().terms else self.engine.leading_denial(mention)
+    def _past_own_cue(self, mention: str) -> int:
+        """A span may take its cue in. A known term that holds one (无汗) is a symptom as it is."""
+        if cue := inner_denial(mention):
+            return cue[1]
+        if mention[0] in "无未" and mention not in builtin_lexicon().terms:
+            return self.engine.leading_denial(mention)
+        return 0

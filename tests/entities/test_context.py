@@ -66,3 +66,11 @@ def test_a_bad_cue_rule_is_refused():
         spacy.blank("zh").add_pipe(
             "tcm_context", config={"cues": [["no", "forward", "clause", "冇"]]}
         )
+
+
+def test_a_span_that_holds_its_own_denial_is_absent(rules):
+    doc = spacy.tokens.Doc(
+        rules.vocab, ["腹不痛", "，", "下肢无浮肿", "，", "下肢无力"], [False] * 5
+    )
+    doc.ents = [spacy.tokens.Span(doc, i, i + 1, "SYMPTOM") for i in (0, 2, 4)]
+    assert signs(rules.get_pipe("tcm_context")(doc)) == "腹不痛- 下肢无浮肿- 下肢无力+"
