@@ -4,6 +4,7 @@ from typing import Any
 
 from spacy.tokens import Doc
 
+from tcm_spacy.clinical.syndrome.elements import split_syndrome
 from tcm_spacy.results.analyses import analysis
 from tcm_spacy.results.entities import entities
 from tcm_spacy.results.fields import PUBLIC_FIELDS
@@ -21,6 +22,7 @@ def to_record(doc: Doc) -> dict[str, Any]:
             "normal": entity.normal,
             **vars(entity.assertion),
             "source": entity.source,
+            "elements": split_syndrome(entity.normal) if entity.label == "SYNDROME" else [],
         }
         for entity in entities(doc)
     ]

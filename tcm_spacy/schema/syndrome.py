@@ -14,5 +14,5 @@ class SyndromeElement:
     name: str
     kind: str  # location or nature
     score: float
-    evidence: list[Evidence]
+    evidence: list[Evidence]  # heaviest first
     rule: str | None = None

@@ -1,0 +1,81 @@
+"""`tcm-spacy rules`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+if TYPE_CHECKING:
+    from tcm_spacy.clinical.syndrome.rulebook import RuleBook
+
+_COMPONENT = "tcm_syndrome_rules"
+
+
+def command(
+    model: Annotated[str, typer.Argument(help="A pipeline's name or folder.")] = "tcm_spacy",
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="OUT",
+            help="A file ending in .html (with the co-occurrence graph), .xlsx or .json, "
+            "or a folder for the page and one CSV a table.",
+        ),
+    ] = None,
+    element: Annotated[
+        list[str] | None, typer.Option(help="Only this element. Repeat for several.")
+    ] = None,
+    group: Annotated[
+        list[str] | None, typer.Option(help="Only this doctor or disease. Repeat for several.")
+    ] = None,
+    top: Annotated[int, typer.Option(min=1, help="Lines to print a list. Files get all.")] = 8,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace what exists.")] = False,
+) -> None:
+    """Print or save a pipeline's syndrome rules, feature importances and element co-occurrence."""
+    from tcm_spacy.batch import rulebooks
+
+    try:
+        taken = [path for path in (rulebooks.files_at(output) if output else []) if path.exists()]
+        if taken and not overwrite:
+            raise ValueError(f"{taken[0]} exists. Replace it with --overwrite.")
+        books = _books(model)
+        elements = [_element(name, books[0]) for name in element or ()]
+        books = [_group(name, books) for name in group] if group else books
+        if elements:
+            books = [rulebooks.about(book, elements) for book in books]
+        if output:
+            rulebooks.save(books, output)
+    except (ValueError, OSError) as error:
+        typer.echo(str(error), err=True)
+        raise typer.Exit(2) from None
+    if output:
+        typer.echo(f"{sum(len(book.rules) for book in books)} rules written to {output}", err=True)
+    else:
+        typer.echo("\n".join(line for book in books for line in rulebooks.as_lines(book, top)))
+
+
+def _books(model: str) -> list["RuleBook"]:
+    import spacy
+
+    pipes: Any = [pipe for _, pipe in spacy.load(model).components]
+    for pipe in pipes:
+        if books := getattr(pipe, "books", None):
+            return books
+    raise ValueError(f"{model} has no trained {_COMPONENT} component.")
+
+
+def _element(name: str, book: "RuleBook") -> str:
+    from tcm_spacy.clinical.syndrome.elements import split_syndrome
+
+    meant = [name] if name in book.counts else split_syndrome(name)
+    if len(meant) != 1 or meant[0] not in book.counts:
+        raise ValueError(f"There is no element {name!r}, only: {' '.join(book.counts)}")
+    return meant[0]
+
+
+def _group(name: str, books: list["RuleBook"]) -> "RuleBook":
+    by_group = {book.group: book for book in books if book.group}
+    if name not in by_group:
+        raise ValueError(f"There is no book for {name!r}. Groups: {', '.join(by_group) or 'none'}.")
+    return by_group[name]

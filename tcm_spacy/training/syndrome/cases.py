@@ -1,0 +1,86 @@
+"""Labelled cases as JSON lines, and as spaCy examples."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+import srsly
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.training import Example
+
+from tcm_spacy.clinical.syndrome.elements import ElementTable, builtin_table
+from tcm_spacy.text.folding import fold
+from tcm_spacy.training.held_out import digest
+
+SPLITS = ("train", "dev", "test")
+
+
+@dataclass
+class Case:
+    """An element that is in neither `elements` nor `unknown` is absent."""
+
+    text: str
+    elements: list[str]
+    unknown: list[str] = field(default_factory=list)
+    source: str = ""
+    group: str | None = None  # a doctor or a disease
+    repeat: int = 1  # how often an epoch holds it
+
+    def cats(self, labels: Iterable[str]) -> dict[str, float]:
+        return {name: float(name in self.elements) for name in labels if name not in self.unknown}
+
+    def bucket(self, count: int, salt: str = "") -> int:
+        """The same for a repeated record, so that no split or fold holds another's text."""
+        return int(digest(salt + "".join(filter(str.isalnum, fold(self.text)))), 16) % count
+
+
+def named_case(
+    text: str,
+    name: str,
+    table: ElementTable,
+    *,
+    source: str = "",
+    open_locations: bool = False,
+    possible: str = "",
+) -> Case:
+    """A case labelled by its syndrome name. What `possible` names besides is unknown.
+
+    With `open_locations`, a name without a location leaves every location unknown.
+    """
+    elements, unknown = table.split(name)
+    unknown += [element for part in table.split(possible) for element in part]
+    locations = [element for element, kind in table.kinds.items() if kind == "location"]
+    if open_locations and set(elements).isdisjoint(locations):
+        unknown += locations
+    return Case(text, elements, [e for e in dict.fromkeys(unknown) if e not in elements], source)
+
+
+def write_cases(path: Path, cases: Iterable[Case]) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    srsly.write_jsonl(path, map(asdict, cases))
+
+
+def read_cases(path: Path) -> list[Case]:
+    return [Case(**row) for row in srsly.read_jsonl(path)]
+
+
+def label_names(cases: Sequence[Case]) -> list[str]:
+    """The built-in elements, then any others that the cases have."""
+    return list(dict.fromkeys([*builtin_table().kinds, *(e for c in cases for e in c.elements)]))
+
+
+def whole_doc(nlp: Language, text: str) -> Doc:
+    """A Doc of one token: the components cut words themselves, and tokens would fill the memory."""
+    return Doc(nlp.vocab, words=[text], spaces=[False])
+
+
+def read_examples(path: Path | None, nlp: Language) -> Iterator[Example]:
+    if path is None:
+        raise ValueError("Give the cases with --paths.train and --paths.dev.")
+    cases = read_cases(path)
+    labels = label_names(cases)
+    for case in cases:
+        example = Example(whole_doc(nlp, case.text), whole_doc(nlp, case.text))
+        example.reference.cats = case.cats(labels)
+        yield from [example] * case.repeat
