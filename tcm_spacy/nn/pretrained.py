@@ -1,10 +1,11 @@
 """What every user of a pretrained Hugging Face model needs before it can start."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 import torch
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 
 @contextmanager
@@ -28,6 +29,13 @@ def load_tokenizer(name: str) -> Any:
     if len(tokenizer) <= len(tokenizer.all_special_tokens):
         raise ValueError("It has no vocabulary: tokenizer.json or vocab.txt is missing.")
     return tokenizer
+
+
+def varied_lengths() -> AbstractContextManager[Any]:
+    """Attention without cuDNN, which compiles a new kernel for every shape of batch."""
+    return sdpa_kernel(
+        [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
+    )
 
 
 def has_fast_bf16(device: torch.device) -> bool:

@@ -12,7 +12,10 @@ from tcm_spacy.nn.crf import CRF, IMPOSSIBLE
 class SoftmaxTags(CRF):
     """Takes the place of a CRF, and leaves its transitions unused."""
 
-    def loss(self, emissions: Tensor, lengths: Tensor, allowed: Tensor) -> Tensor:
+    def loss(
+        self, emissions: Tensor, lengths: Tensor, allowed: Tensor, guess_cost: float = 0.0
+    ) -> Tensor:
+        """The baseline learns from complete labels, where there is no guess to charge for."""
         agreeing = emissions.masked_fill(~allowed, IMPOSSIBLE)
         inside = torch.arange(emissions.shape[1], device=lengths.device) < lengths[:, None]
         return ((emissions.logsumexp(-1) - agreeing.logsumexp(-1)) * inside).sum(1)

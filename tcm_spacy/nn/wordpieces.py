@@ -9,6 +9,7 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from tcm_spacy.nn.batching import Window, length_buckets, windows
+from tcm_spacy.nn.pretrained import varied_lengths
 
 # The most wordpieces, padding included, that go through the encoder at once.
 BATCH_PIECES = 8192
@@ -53,7 +54,8 @@ def encode_characters(
         framed = [torch.tensor([*before, *ids[w.start : w.end], *after]) for w in batch]
         padded = pad_sequence(framed, True, tokenizer.pad_token_id or 0)
         mask = pad_sequence([torch.ones_like(row) for row in framed], True)
-        states = encoder(input_ids=padded.to(device), attention_mask=mask.to(device))[0]
+        with varied_lengths():
+            states = encoder(input_ids=padded.to(device), attention_mask=mask.to(device))[0]
         kept = [torch.arange(w.own_start, w.own_end) for w in batch]
         places = [
             pieces + (row * padded.shape[1] + len(before) - w.start)

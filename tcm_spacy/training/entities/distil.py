@@ -12,11 +12,13 @@ import typer
 from spacy.language import Language
 from spacy.util import minibatch
 
+from tcm_spacy.files import Record, read_records
 from tcm_spacy.results.entities import entities
 from tcm_spacy.text.folding import fold
 from tcm_spacy.training.entities.formats import Labelled, read_labels, write_docbin
 from tcm_spacy.training.entities.passages import source_texts
 from tcm_spacy.training.held_out import is_test_text
+from tcm_spacy.training.quantities.treebank import read_conllu
 
 PASSAGE_LENGTH = 220
 # Hospital notes and consultations in the corpora folder, with how many rows of each to read.
@@ -26,6 +28,9 @@ NOTES = {
     "ner/chip_cdee/CHIP-CDEE_train.json": 1187,  # the rest is a test set
     "depression/internal_medicine/样例_内科5000-6000.csv": 1500,
 }
+FORUM = "depression/counselling_forum/question_data_deduplicated.xlsx"
+ENCYCLOPEDIA = "syntax/ud_gsd_r1.4/zh-ud-train.conllu"
+EVERYDAY_TEXTS = 3000
 _DEV_RUN = 20
 _STOPS = [re.compile(r"(?s).*[。！？!?\n]"), re.compile(r"(?s).*[，、；,; ]")]
 
@@ -69,16 +74,26 @@ def teacher_labels(teachers: Sequence[Language], texts: Iterable[str]) -> Iterat
             )
 
 
+def _public_texts(corpora: Path) -> Iterator[str]:
+    """Notes, and also everyday text, from which the student learns to find nothing."""
+    for name, count in NOTES.items():
+        yield from source_texts(corpora, name)[:count]
+    posts = (row.text for row in read_records(corpora / FORUM) if isinstance(row, Record))
+    yield from islice(posts, EVERYDAY_TEXTS // 2)
+    for sentence in islice(read_conllu(corpora / ENCYCLOPEDIA), EVERYDAY_TEXTS):
+        yield "".join(form for form, *_ in sentence)
+
+
 def _texts(source: Path) -> Iterator[str]:
     if (source / "ner/tcm_bio").is_dir():
-        return chain.from_iterable(source_texts(source, name)[:n] for name, n in NOTES.items())
+        return _public_texts(source)
     files = sorted(source.glob("*.jsonl")) if source.is_dir() else [source]
     return (row["text"] for file in files for row in srsly.read_jsonl(file))
 
 
 def main(
     sources: list[Path] = typer.Argument(
-        exists=True, help="What the corpus step wrote, or the corpora folder for its notes."
+        exists=True, help="What the corpus step wrote, or the corpora folder for its other texts."
     ),
     output: Path = typer.Argument(help="The .spacy file to write."),
     teacher: list[str] = typer.Option(help="A pipeline with tcm_ner. Name several for a vote."),
