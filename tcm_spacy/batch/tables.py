@@ -12,6 +12,7 @@ import pyarrow as pa
 from tcm_spacy.batch.columns import arrow_fields, entity_fields, typed_measurements
 from tcm_spacy.batch.extraction import Chunk, Result
 from tcm_spacy.files import BadRow, Part, Record
+from tcm_spacy.files.columns import section_of
 from tcm_spacy.schema.depression import Depression, DepressionSymptom
 from tcm_spacy.schema.intent import Intent
 from tcm_spacy.schema.quantities import Measurement, PrescribedHerb, Prescription
@@ -99,7 +100,7 @@ class Extracted:
         part = next((part for part in self.parts if start < part.end), None)
         # A section does not run on into the next column.
         if part and section.get("start", -1) < part.start:
-            section = {"name": part.column}
+            section = {"name": section_of(part.column) or part.column}
         placed["visit"] = self._at("visits", start).get("number")
         placed["section"] = section.get("name")
         placed["column"] = part and part.column

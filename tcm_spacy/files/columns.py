@@ -95,5 +95,7 @@ def _key(column: str) -> str:
 
 
 @lru_cache(maxsize=256)
-def is_section(column: str) -> bool:
-    return _key(column) in known_names("section")
+def section_of(column: str) -> str | None:
+    """The section that a column is a heading of: 舌脉 for 脉象."""
+    rows = data_rows("sections.tsv")
+    return next((name for name, headings, *_ in rows if _key(column) in headings.split("|")), None)

@@ -189,7 +189,7 @@ def row_record(
     typed = {c: as_typed(value) for c, value in zip(texts, values, strict=True)}
     filled = {c: v for c, v in typed.items() if v.strip() and not _MISSING.fullmatch(v.strip())}
     text, parts = _joined(filled) if len(texts) > 1 else (typed[texts[0]], ())
-    if len(texts) == 1 and columns.is_section(texts[0]):
+    if len(texts) == 1 and columns.section_of(texts[0]):
         parts = (Part(texts[0], 0, len(text)),)
     if row.problem:
         reason = row.problem

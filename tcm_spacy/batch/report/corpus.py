@@ -48,7 +48,9 @@ class Corpus:
         self.prescriptions += 1
         print(json.dumps([herb["normal"] for herb in herbs]), file=self._herb_lists)
         for herb in herbs:
-            if herb["dose"] and herb["unit"] and not herb["doubtful"] and not herb["dose_max"]:
+            # The dose of a reduced herb is what is taken away.
+            is_plain = not (herb["doubtful"] or herb["dose_max"] or herb["change"] == "reduced")
+            if herb["dose"] and herb["unit"] and is_plain:
                 unit = fold(herb["unit"])
                 self.doses[herb["normal"], "g" if unit in _GRAMS else unit][herb["dose"]] += 1
 
