@@ -17,6 +17,7 @@ from tcm_spacy.results.record import to_record
 
 CHUNK_CHARACTERS = 40_000
 CHUNK_RECORDS = 500
+_WARM_UP = "咳嗽三天，无发热，体温37℃，舌红。黄芩10g。怎么办？"
 
 Chunk = list[Record | BadRow]
 Task = list[tuple[str, str]]  # id, text
@@ -55,6 +56,7 @@ def _load(pipeline: Pipeline) -> Language:
 
     try:
         nlp = spacy.load(pipeline.model)
+        nlp(_WARM_UP)  # builds the lexicon, and shows up a component that is not trained
     except (OSError, ValueError) as error:
         raise InputError(f"Cannot load the pipeline {pipeline.model}: {error}") from error
     try:

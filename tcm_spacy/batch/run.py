@@ -16,7 +16,6 @@ from tcm_spacy.batch.workers import Workers, unpack
 from tcm_spacy.files import BadRow, RecordSource
 
 _AHEAD = 8  # chunks that each further worker may be ahead of the one being written
-_WARM_UP = "咳嗽三天，无发热，体温37℃，舌红。黄芩10g。怎么办？"
 
 
 @dataclass
@@ -53,7 +52,7 @@ def run(
 ) -> Summary:
     """Outputs are written anew from the journal and the workers, so no row is doubled."""
     use_one_thread()
-    pipeline.load()(_WARM_UP)  # builds the lexicon once, for every forked worker
+    pipeline.load()  # once, for every forked worker
     keep_docs = outputs.needs_docs
     summary = Summary()
     most = 1 + _AHEAD * (processes - 1)  # so that one process means one core

@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -166,7 +166,10 @@ class RecordSource:
         for position, (line, text) in enumerate(split_text(file.lines(), split), 1):
             row = Row(line, {"": text})
             key = f"{name}:{position}" if split else name
-            yield row_record(key, row, [""], file.name, self.options.max_length)
+            record = row_record(key, row, [""], file.name, self.options.max_length)
+            if isinstance(record, BadRow) and len(text) > self.options.max_length:
+                record = replace(record, reason=f"{record.reason} (see --split)")
+            yield record
         if not position:
             yield BadRow(name, "the file is empty", file.name, 1)
 
