@@ -19,10 +19,14 @@ if TYPE_CHECKING:
     from tcm_spacy.clinical.syndrome.elements import split_syndrome as split_syndrome
     from tcm_spacy.components.depression import configure_depression as configure_depression
     from tcm_spacy.results.record import to_record as to_record
+    from tcm_spacy.user_intents import add_intent as add_intent
+    from tcm_spacy.user_intents import remove_intent as remove_intent
     from tcm_spacy.user_terms import add_terms as add_terms
 
 # Imported on first use: spaCy imports this package for unrelated pipelines too.
 _PUBLIC = {
+    "add_intent": "tcm_spacy.user_intents",
+    "remove_intent": "tcm_spacy.user_intents",
     "ElementTable": "tcm_spacy.clinical.syndrome.elements",
     "add_terms": "tcm_spacy.user_terms",
     "configure_depression": "tcm_spacy.components.depression",

@@ -1,0 +1,1 @@
+"""Finding the question in a text, and scoring intents that users add."""

@@ -1,0 +1,82 @@
+"""Pick the part of a text that could be a query. Only the two ends of a long text are read."""
+
+import re
+from typing import NamedTuple
+
+from tcm_spacy.text.folding import HAN, fold
+from tcm_spacy.text.reading import Reading
+
+QUERY_CHARS = 64  # a text of up to this length is matched whole
+TAIL_CHARS = 200  # how far from the end of a longer one its question may stand
+BARE_QUESTION_CHARS = 6  # anything shorter, like 严重吗?, needs the sentence before it
+
+_CUE = re.compile(
+    "[?吗呢么嘛啥咋哪怎]|如何|为何|[是能可]否|多[少久长]|请[问教]|想(?:问|知道|了解)|咨询|求助|求解"
+    "|是不是|能不能|会不会|要不要|可不可|用不用|需不需|该不该|有没有|好不好|行不行"
+)
+_SENTENCE_END = re.compile("[。!?;\n]+")
+_PAUSE = re.compile("[,. ]")
+_HAN = re.compile(f"[{HAN}]")
+
+
+class Candidate(NamedTuple):
+    """`query` is text[start:end] folded. It gets an intent if its sentence `asking` asks."""
+
+    query: str
+    asking: str
+    start: int
+    end: int
+    is_whole_text: bool
+
+
+def plain(text: str) -> str:
+    """The characters that the model reads."""
+    return " ".join(Reading(fold(text)).chars.split())
+
+
+def find_candidate(text: str) -> Candidate | None:
+    """A short text whole; of a long one the closing question, or else the opening one."""
+    first, last = len(text) - len(text.lstrip()), len(text.rstrip())
+    if last - first <= TAIL_CHARS:
+        return _candidate_in(text, first, last, is_whole=True)
+    return _candidate_in(text, last - TAIL_CHARS, last) or _candidate_in(
+        text, first, first + QUERY_CHARS
+    )
+
+
+def _candidate_in(text: str, first: int, last: int, *, is_whole: bool = False) -> Candidate | None:
+    folded = fold(text[first:last])
+    if not is_whole and not _CUE.search("".join(folded.split())):
+        return None
+    reading = Reading(folded)
+    chars = reading.chars
+    found = _last_question(chars)
+    is_whole = is_whole and len(chars) <= QUERY_CHARS
+    if is_whole:
+        start, end = 0, len(chars)
+        asking = chars[found[1] : found[2]] if found else chars
+    elif found:
+        start, end = found[0], found[2]
+        asking = chars[found[1] : end]
+    else:
+        return None
+    if not _HAN.search(chars, start, end):
+        return None
+    query = " ".join(chars[start:end].split())
+    start, end = reading.span(start, end)
+    return Candidate(query, " ".join(asking.split()), first + start, first + end, is_whole)
+
+
+def _last_question(chars: str) -> tuple[int, int, int] | None:
+    """Where the last question starts with the context it needs, where without, and its end."""
+    cues = [cue.start() for cue in _CUE.finditer(chars)]
+    if not cues:
+        return None
+    bounds = [0, *(stop.end() for stop in _SENTENCE_END.finditer(chars)), len(chars)]
+    starts = [bound for bound in bounds if bound <= cues[-1]]
+    end = min(bounds[len(starts)], cues[-1] + QUERY_CHARS // 2)
+    start = next((s for s in reversed(starts) if end - s >= BARE_QUESTION_CHARS), 0)
+    if end - start > QUERY_CHARS:
+        pause = _PAUSE.search(chars, end - QUERY_CHARS, end - QUERY_CHARS // 2)
+        start = pause.end() if pause else end - QUERY_CHARS
+    return start, max(start, starts[-1]), end

@@ -1,0 +1,1 @@
+"""The siamese capsule network and its losses."""

@@ -1,0 +1,67 @@
+"""The capsule layers of S-BCN: convolution, primary capsules, routed capsules, pooling."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+
+def squash(vectors: Tensor) -> Tensor:
+    """Shrink the last axis to a length of |v|² / (1 + |v|²), keeping its direction."""
+    squared = vectors.square().sum(-1, keepdim=True)
+    return vectors * ((squared + 1e-12).sqrt() / (1 + squared))
+
+
+def route(children: Tensor, transforms: Tensor, *, iterations: int) -> Tensor:
+    """Dynamic routing from children [n, child, dim] to parents [n, parent, dim].
+
+    Child u votes `transforms[j] @ u` for parent j. All children share that matrix, so it is
+    applied after they are summed, and the votes [n, child, parent, dim] are never built.
+    """
+    agreement = children.new_zeros(len(children), len(transforms), children.shape[1])
+    for remaining in reversed(range(iterations)):
+        coupled = agreement.softmax(dim=1) @ children
+        parents = squash(torch.einsum("jab,njb->nja", transforms, coupled))
+        if remaining:
+            wanted = torch.einsum("jab,nja->njb", transforms, parents)
+            agreement = agreement + wanted @ children.transpose(1, 2)
+    return parents
+
+
+class CapsuleTower(nn.Module):
+    """Turns the states of a text's characters into one vector."""
+
+    def __init__(
+        self,
+        *,
+        width: int,
+        filters: int,
+        window: int,
+        primary_capsules: int,
+        routed_capsules: int,
+        capsule_dim: int,
+        iterations: int,
+    ) -> None:
+        super().__init__()
+        self.window, self.capsule_dim, self.iterations = window, capsule_dim, iterations
+        self.convolution = nn.Linear(window * width, filters)
+        self.primary = nn.Linear(filters, primary_capsules * capsule_dim)
+        shape = (routed_capsules, capsule_dim, capsule_dim)
+        self.transforms = nn.Parameter(torch.randn(shape) * capsule_dim**-0.5)
+
+    def forward(self, states: Tensor, mask: Tensor) -> Tensor:
+        """Pool states [batch, char, width] into [batch, routed_capsules * capsule_dim]."""
+        keep = mask[..., None]
+        features = self.convolution(self._windows(states * keep)).relu()
+        primary = squash(self.primary(features).unflatten(-1, (-1, self.capsule_dim)))
+        children = self._windows(primary.flatten(2) * keep).flatten(0, 1)
+        parents = route(
+            children.unflatten(-1, (-1, self.capsule_dim)),
+            self.transforms,
+            iterations=self.iterations,
+        )
+        return (parents.reshape(*mask.shape, -1) * keep).sum(1) / keep.sum(1)
+
+    def _windows(self, rows: Tensor) -> Tensor:
+        """Each row of [batch, char, width] beside its neighbours: [batch, char, window * width]."""
+        padded = F.pad(rows, (0, 0, self.window // 2, (self.window - 1) // 2))
+        return torch.cat([padded[:, i : i + rows.shape[1]] for i in range(self.window)], dim=-1)

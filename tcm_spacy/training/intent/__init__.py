@@ -1,0 +1,1 @@
+"""Data, distillation, calibration and evaluation for tcm_intent."""

@@ -1,0 +1,102 @@
+"""Finish a trained matcher: fit its gate, its temperature, and the scores of added intents.
+
+python -m tcm_spacy.training.intent.calibrate DATA MODEL OUT [--added FILE]
+"""
+
+import argparse
+import random
+from pathlib import Path
+
+import numpy as np
+import spacy
+import torch
+from torch.nn import functional as F
+
+from tcm_spacy.clinical.intent.keywords import fit_rarity
+from tcm_spacy.clinical.intent.question import find_candidate
+from tcm_spacy.components.intent import IntentMatcher
+from tcm_spacy.nn.intent.examples import evidence
+from tcm_spacy.training.intent.gate import fit_gate
+from tcm_spacy.training.intent.rows import Row, read_labelled, read_rows
+
+# The share of all queries that an added intent is taken to have.
+ADDED_PRIOR = 0.1
+_EPISODE_SHOTS = (1, 1, 2, 2, 3, 3, 4, 5, 6)
+
+
+def folded(rows: list[Row]) -> list[Row]:
+    """The rows that hold a query, as the model reads it."""
+    return [{**row, "text": found.query} for row in rows if (found := find_candidate(row["text"]))]
+
+
+def by_label(rows: list[Row]) -> dict[str, list[str]]:
+    texts: dict[str, list[str]] = {}
+    for row in rows:
+        texts.setdefault(row["label"], []).append(row["text"])
+    return texts
+
+
+def fit_temperature(matcher: IntentMatcher, tune: list[Row]) -> float:
+    """The temperature under which held-out labels are likeliest."""
+    matcher.check_labels(row["label"] for row in tune)
+    gold = torch.tensor([matcher.labels.index(row["label"]) for row in tune])
+    logits = matcher.probabilities([row["text"] for row in tune]).cpu().clamp_min(1e-30).log()
+    scales = np.geomspace(0.25, 4, 81).tolist()
+    best = min(scales, key=lambda scale: F.cross_entropy(logits / scale, gold).item())
+    return round(best * matcher.cfg.get("temperature", 1.0), 3)
+
+
+def fit_added_weights(matcher: IntentMatcher, added: list[Row], tune: list[Row]) -> list[float]:
+    """Add each intent from a few of its rows, and learn to tell its other rows from `tune`."""
+    from sklearn.linear_model import LogisticRegression
+
+    rng = random.Random(0)
+    others = matcher.comparable([row["text"] for row in tune])
+    positive, negative = [], []
+    for label, texts in by_label(added).items():
+        for shots in (shots for shots in _EPISODE_SHOTS if shots < len(texts)):
+            rng.shuffle(texts)
+            examples = [matcher.embed_intent(label, texts[:shots])]
+            positive.append(evidence(matcher.comparable(texts[shots:]), examples)[:, 0])
+            negative.append(evidence(others, examples)[:, 0])
+    if not positive:
+        raise ValueError("Calibrating added intents needs two queries or more for one of them.")
+    yes, no = torch.cat(positive).cpu().numpy(), torch.cat(negative).cpu().numpy()
+    weight = ADDED_PRIOR / (1 - ADDED_PRIOR) * len(no) / len(yes)
+    model = LogisticRegression(C=10, fit_intercept=False, class_weight={0: 1, 1: weight})
+    model.fit(np.concatenate([yes, no]), [1] * len(yes) + [0] * len(no))
+    return [round(float(value), 3) for value in model.coef_[0]]
+
+
+def calibrate(matcher: IntentMatcher, data: Path, added: Path | None) -> None:
+    tune = folded(read_rows(data / "tune.jsonl"))
+    real = [row for row in read_rows(data / "unlabelled.jsonl") if row["real"]]
+    queries = [row["text"] for row in folded(read_rows(data / "train.jsonl")) + real]
+    matcher.cfg["temperature"] = fit_temperature(matcher, tune)
+    matcher.tables["rarity"] = fit_rarity(queries)
+    if added:
+        rows = folded(read_labelled(added))
+        matcher.cfg["added_weights"] = fit_added_weights(matcher, rows, tune)
+    if statements := [row["text"] for row in read_rows(data / "statements.jsonl")]:
+        matcher.tables["gate"] = fit_gate(queries, statements)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Fit the gate and the scores of tcm_intent.")
+    parser.add_argument("data", type=Path, help="the folder that convert wrote")
+    parser.add_argument("model", type=Path)
+    parser.add_argument("out", type=Path)
+    parser.add_argument("--added", type=Path, help="labelled queries of intents not trained on")
+    args = parser.parse_args()
+    nlp = spacy.load(args.model)
+    matcher = nlp.get_pipe("tcm_intent")
+    try:
+        calibrate(matcher, args.data, args.added)
+    except (OSError, ValueError) as error:
+        parser.exit(1, f"{error}\n")
+    args.out.mkdir(parents=True, exist_ok=True)
+    nlp.to_disk(args.out)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,120 @@
+"""Prepare the intent data, from the public corpora or from your own labelled queries.
+
+python -m tcm_spacy.training.intent.convert SOURCE OUT
+
+Writes train, tune (a slice of train, for choosing and calibrating), test, new_intents,
+unlabelled (real queries, then altered ones, for a teacher to label), paraphrases and statements.
+"""
+
+import argparse
+import random
+import sys
+from pathlib import Path
+
+from tcm_spacy.clinical.intent.question import find_candidate
+from tcm_spacy.training.held_out import digest, is_test_text
+from tcm_spacy.training.intent.rows import Row, read_labelled, read_texts, write_rows
+from tcm_spacy.training.intent.sources import Sources, public_sources
+from tcm_spacy.training.intent.variations import Variations
+
+TUNE_EVERY = 12
+ALTERED_PER_LABELLED = 24
+
+
+def own_sources(labelled: Path, unlabelled: Path | None, statements: Path | None) -> Sources:
+    return Sources(
+        read_labelled(labelled), read_texts(unlabelled), statements=read_texts(statements)
+    )
+
+
+def _query(text: str) -> str:
+    candidate = find_candidate(text)
+    return candidate.query if candidate else ""
+
+
+def _key(text: str) -> str:
+    return "".join(filter(str.isalnum, _query(text)))
+
+
+def _split(labelled: list[Row]) -> tuple[list[Row], list[Row]]:
+    """Train and tune, with each intent in proportion and no query in both."""
+    train: list[Row] = []
+    tune: list[Row] = []
+    by_label: dict[str, dict[str, Row]] = {}
+    for row in sorted(labelled, key=lambda row: digest(row["text"])):
+        by_label.setdefault(row["label"], {}).setdefault(_key(row["text"]) or row["text"], row)
+    for rows in by_label.values():
+        for number, row in enumerate(rows.values()):
+            (tune if number % TUNE_EVERY == 1 else train).append(row)
+    return train, tune
+
+
+def _unlabelled(sources: Sources, train: list[Row], taken: set[str]) -> list[Row]:
+    rng = random.Random(0)
+
+    def is_new(text: str) -> bool:
+        key = _key(text)
+        if not key or key in taken or is_test_text(text):
+            return False
+        taken.add(key)
+        return True
+
+    real = [_query(text) for text in sources.unlabelled if is_new(text)]
+    seeds = [query for row in train if (query := _query(row["text"]))]
+    variations = Variations(seeds + real[: len(seeds) // 2], rng)
+    altered = (
+        variations.altered(rng.choice(real if real and rng.random() < 0.2 else seeds))
+        for _ in range(ALTERED_PER_LABELLED * len(seeds))
+    )
+    rows = [{"text": text, "real": True} for text in real]
+    rows += [{"text": _query(text), "real": False} for text in altered if is_new(text)]
+    return rows
+
+
+def convert(sources: Sources, out: Path) -> dict[str, int]:
+    """Write the files, and count their rows."""
+    held_out = {_key(row["text"]) for row in sources.test} - {""}
+    labelled = [
+        row
+        for row in sources.labelled
+        if _key(row["text"]) not in held_out and not is_test_text(row["text"])
+    ]
+    train, tune = _split(labelled)
+    held_out |= {_key(row["text"]) for row in tune + sources.new_intents}
+    files = {
+        "train": train,
+        "tune": tune,
+        "test": sources.test,
+        "new_intents": sources.new_intents,
+        "unlabelled": _unlabelled(sources, train, held_out | {_key(r["text"]) for r in train}),
+        "paraphrases": [
+            {"text": _query(pair[0]), "paraphrase": _query(pair[1])}
+            for pair in sources.paraphrases
+            if not any(_key(text) in held_out or is_test_text(text) for text in pair)
+        ],
+        "statements": [{"text": text} for text in sources.statements if not is_test_text(text)],
+    }
+    for name, rows in files.items():
+        write_rows(out / f"{name}.jsonl", rows)
+    return {name: len(rows) for name, rows in files.items()}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Prepare the data for tcm_intent.")
+    parser.add_argument("source", type=Path, help="the corpora folder, or your labelled queries")
+    parser.add_argument("out", type=Path)
+    parser.add_argument("--unlabelled", type=Path, help="more of your queries, without labels")
+    parser.add_argument("--statements", type=Path, help="texts that ask nothing: case records")
+    args = parser.parse_args()
+    try:
+        if args.source.is_dir():
+            sources = public_sources(args.source, args.statements)
+        else:
+            sources = own_sources(args.source, args.unlabelled, args.statements)
+        print(convert(sources, args.out))
+    except (OSError, ValueError) as error:
+        sys.exit(str(error))
+
+
+if __name__ == "__main__":
+    main()

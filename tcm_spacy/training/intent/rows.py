@@ -1,0 +1,52 @@
+"""Users' labelled queries, and the JSON Lines files that pass between the intent steps."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from tcm_spacy.files import Record, as_typed, read_records, read_table
+from tcm_spacy.text.tables import read_text
+
+Row = dict[str, Any]
+_COLUMNS = ("text", "label")
+
+
+def read_rows(path: Path) -> list[Row]:
+    """The objects of a JSON Lines file, or of a JSON list."""
+    text = read_text(path).strip()
+    try:
+        if text.startswith("["):
+            return json.loads(text)
+        return [json.loads(line) for line in text.split("\n") if line.strip()]
+    except ValueError as error:
+        raise ValueError(f"{path} is neither JSON Lines nor a JSON list: {error}") from None
+
+
+def write_rows(path: Path, rows: Iterable[Row]) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("w", encoding="utf-8") as file:
+        for row in rows:
+            print(json.dumps(row, ensure_ascii=False), file=file)
+
+
+def read_labelled(path: Path) -> list[Row]:
+    """The "text" and "label" columns of a user's table, which must hold two intents or more."""
+    table = read_table(path, expected=_COLUMNS)
+    columns = {key: table.column(key) for key in _COLUMNS}
+    rows = []
+    for row in table:
+        cells = {key: as_typed(row.cells.get(name)).strip() for key, name in columns.items()}
+        blank = [f"the {key} is blank" for key, value in cells.items() if not value]
+        if row.problem or blank:
+            raise ValueError(f"{path}, row {row.number}: {row.problem or blank[0]}.")
+        rows.append(cells)
+    if len(labels := sorted({row["label"] for row in rows})) < 2:
+        found = f"only one intent, {labels[0]!r}" if labels else "no queries"
+        raise ValueError(f"{path} has {found}. Training needs two intents or more.")
+    return rows
+
+
+def read_texts(path: Path | None) -> list[str]:
+    """The texts in a user's file or folder."""
+    return [row.text for row in read_records(path) if isinstance(row, Record)] if path else []
