@@ -116,7 +116,7 @@ class _Batch:
         probability = logits.new_tensor([item.probability for item in lesson.taught])
         columns = [self.column[item.category] for item in lesson.taught]
         nearest = best[torch.arange(len(best)), torch.tensor(columns)]
-        # One vector cannot tell of a second symptom, so only an empty clause speaks for all classes.
+        # One vector cannot tell of a second symptom, so only "none" speaks for all classes.
         judged = torch.where(probability > 0.5, nearest, best.max(dim=1).values)
         odds = functional.binary_cross_entropy_with_logits(judged, probability, reduction="sum")
         teacher = torch.from_numpy(np.array([item.vector for item in lesson.taught], np.float32))

@@ -62,9 +62,9 @@ def make_lesson_reader(
     seeds: Path | None,
     paraphrases: Path,
     frames: Path,
-    labelled: int = 80,
+    labelled: int = 110,
     composed: int = 70,
-    unlabelled: int = 150,
+    unlabelled: int = 120,
 ) -> Reader:
     """Endless batches, each with that many labelled, composed and teacher-judged clauses."""
 

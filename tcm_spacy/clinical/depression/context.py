@@ -45,7 +45,7 @@ def assess(known: Analysis, spans: Sequence[Span]) -> list[Assertion]:
 
 
 def _lists(known: Analysis, spans: Sequence[Span]) -> list[tuple[int, int, int]]:
-    """Start, end and number of spans of each list, such as 头晕、失眠, which one cue governs whole."""
+    """Start, end and number of spans of each list (头晕、失眠), which one cue governs whole."""
     folded, terms = known.folded, known.terms
     lists: list[tuple[int, int, int]] = []
     for start, end in spans:

@@ -8,7 +8,7 @@ _CACHED_PATTERNS = 4096
 
 
 class Screen:
-    """`state` has the `classes`, a `bias`, and `trees`.
+    """`state` has the `classes` and the `trees`, whose leaves add up to a logit.
 
     A tree is a number, or [class, tree if the class is absent, tree if it is affirmed].
     """
@@ -22,7 +22,7 @@ class Screen:
         pattern = frozenset(affirmed)
         score = self._scores.get(pattern)
         if score is None:
-            logit = self._state["bias"] + sum(_leaf(tree, pattern) for tree in self._state["trees"])
+            logit = sum(_leaf(tree, pattern) for tree in self._state["trees"])
             score = round(1 / (1 + math.exp(-logit)), 3)
             if len(self._scores) < _CACHED_PATTERNS:
                 self._scores[pattern] = score

@@ -58,7 +58,10 @@ class PhraseEncoder(nn.Module):
             padded = functional.pad(norm(states) * in_clause, (0, 0, 1, 1))
             window = torch.cat([padded[:-2], padded[1:-1], padded[2:]], dim=1)
             change = functional.gelu(convolution(window))
-            states = states + functional.dropout(change, self.dropout, self.training)
+            if self.training:
+                # Several times faster on a CPU than torch's own dropout.
+                change = change * ((torch.rand_like(change) > self.dropout) / (1 - self.dropout))
+            states = states + change
         inside, first, last = self.output(self.norms[-1](states)).chunk(3, dim=1)
         # Double precision keeps a running sum from drifting with the size of the batch.
         running = inside.double().cumsum(0)

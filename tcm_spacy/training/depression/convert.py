@@ -18,8 +18,8 @@ from tcm_spacy.training.depression.texts import json_lines, parse_text, write_te
 from tcm_spacy.training.held_out import digest, is_test_text
 
 # How many clauses of each source, and how many single words, the teacher is asked about.
-_TAUGHT = {"forum": 60_000, "consultations": 7_000, "case_records": 15_000, "own": 80_000}
-_TAUGHT_WORDS = 14_000
+_TAUGHT = {"forum": 38_000, "consultations": 4_000, "case_records": 10_000, "own": 50_000}
+_TAUGHT_WORDS = 11_000
 
 
 class Data(NamedTuple):

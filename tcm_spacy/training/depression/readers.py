@@ -59,10 +59,12 @@ def lessons(
     compose = Composer(wording, read_frames(Path(frames)), seeds, rng)
     # A clause with a seed in it is no lesson in what a symptom is not, whatever the teacher says.
     folded = [fold(seed) for group in seeds.values() for seed in group]
+    labelled_texts = {clause.text for clause in clauses}
     taught = [
         item
         for item in (read_taught(Path(taught_path)) if taught_path else ())
-        if item.probability > 0.5 or not any(seed in item.text for seed in folded)
+        if item.text not in labelled_texts
+        and (item.probability > 0.5 or not any(seed in item.text for seed in folded))
     ]
     with_phrases = _endless([clause for clause in clauses if clause.labels], rng)
     without = _endless([clause for clause in clauses if not clause.labels], rng)

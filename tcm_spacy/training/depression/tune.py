@@ -93,13 +93,18 @@ def tune(
     with precision:
         before = dict(zip(unrelated, torch.from_numpy(encoder.vectors(unrelated)), strict=True))
     # The embedding table is most of the weights, and this much text would touch little of it.
-    model[0].auto_model.get_input_embeddings().requires_grad_(False)
+    transformer = model[0].auto_model
+    getattr(transformer, "embeddings", transformer.get_input_embeddings()).requires_grad_(False)
+    # Keeping the lowest third too saves a quarter of the time.
+    layers = getattr(getattr(transformer, "encoder", None), "layer", [])
+    for layer in layers[: len(layers) // 3]:
+        layer.requires_grad_(False)
     weights = [weight for weight in model.parameters() if weight.requires_grad]
     optimizer = torch.optim.AdamW(weights, lr=learn_rate, fused=True)
     schedule = torch.optim.lr_scheduler.LambdaLR(
         optimizer, lambda step: min((step + 1) / 15, 1 - step / steps)
     )
-    model.train()
+    model.eval()  # no dropout: in so short a run it only costs time
     for step, batch in enumerate(batches, 1):
         present = [name for _, name in batch if name in neighbours]
         names = [*seeds, *list(dict.fromkeys(present))[:4]]
@@ -118,7 +123,6 @@ def tune(
         optimizer.zero_grad()
         if step % 25 == 0:
             print(f"step {step}: loss {loss.item():.3f}", flush=True)
-    model.eval()
 
 
 def main(
@@ -127,7 +131,7 @@ def main(
     model: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     seeds: Path = BUILTIN_SEEDS,
     paraphrases: Path = Path("assets/labels/depression_phrases.tsv"),
-    steps: int = 260,
+    steps: int = 250,
     learn_rate: float = 1e-4,
     bf16: bool = typer.Option(False, help="Faster where the processor has it."),
 ) -> None:

@@ -23,7 +23,7 @@ def _rows(path: Path) -> list[str]:
 
 def read_paraphrases(path: Path, seeds: Seeds) -> dict[str, str]:
     """The class of each phrase and seed: one of the scheme's, a neighbouring one, or NONE."""
-    classes = {}
+    classes: dict[str, str] = {}
     for line in _rows(path):
         category, phrases = line.split("\t")
         classes |= dict.fromkeys(fold(phrases).split("|"), category)
