@@ -10,6 +10,7 @@ from spacy.util import load_model_from_path
 from tcm_spacy import registry as registry
 
 if TYPE_CHECKING:
+    from tcm_spacy.clinical.quantities.conversion import convert_unit as convert_unit
     from tcm_spacy.batch.frames import extract_dataframes as extract_dataframes
     from tcm_spacy.batch.frames import to_dataframes as to_dataframes
     from tcm_spacy.batch.report.notebook import show as show
@@ -29,6 +30,7 @@ _PUBLIC = {
     "remove_intent": "tcm_spacy.user_intents",
     "ElementTable": "tcm_spacy.clinical.syndrome.elements",
     "add_terms": "tcm_spacy.user_terms",
+    "convert_unit": "tcm_spacy.clinical.quantities.conversion",
     "configure_depression": "tcm_spacy.components.depression",
     "split_syndrome": "tcm_spacy.clinical.syndrome.elements",
     "extract_dataframes": "tcm_spacy.batch.frames",

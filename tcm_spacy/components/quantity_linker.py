@@ -78,7 +78,7 @@ class QuantityLinker(TorchPipe):
             known.clear()
         keys = [(analysis(e.reference).text, str(e.reference.user_data)) for e in examples]
         new = {
-            key: gold_questions(e)
+            key: gold_questions(e, every=not self.use_rules)
             for key, e in zip(keys, examples, strict=True)
             if key not in known
         }

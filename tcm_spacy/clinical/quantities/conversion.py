@@ -31,8 +31,8 @@ def _registry(standard: str | None) -> Any:
     return registry
 
 
-def convert(value: float, unit: str, to: str, *, standard: str | None = None) -> float:
-    """Convert between units as they are typed: convert(3, "钱", "g", standard="qing").
+def convert_unit(value: float, unit: str, to: str, *, standard: str | None = None) -> float:
+    """Convert between units as they are typed: convert_unit(3, "钱", "g", standard="qing").
 
     斤, 两, 钱, 分 and 厘 changed with the era, so they need one of WEIGHT_STANDARDS.
     """

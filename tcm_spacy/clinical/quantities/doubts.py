@@ -1,15 +1,19 @@
 """Which quantities the rules leave without a sure name, and what the tagger's names change."""
 
+import re
 from bisect import bisect_left, bisect_right
 
 from tcm_spacy.clinical.quantities.gaps import MAX_GAP, is_filler
 from tcm_spacy.clinical.quantities.mentions import merge_mentions
+from tcm_spacy.clinical.quantities.names import words
+from tcm_spacy.clinical.quantities.naming import is_prose
 from tcm_spacy.clinical.quantities.quantity import Mention, Quantity, style_of
 
 Span = tuple[int, int]
 
 _BEFORE, _AFTER, _AFTER_SIZE = 24, 8, 16
 _FOLLOWS_WITHIN = 1
+_NOT_IN_A_NAME = re.compile("[,。、;:()]|^[无行药饮]")
 _LABELS = {"dose": "SUBSTANCE", "size": "LESION"}
 
 
@@ -71,27 +75,46 @@ def label_for(quantity: Quantity) -> str:
 def with_tagged_names(
     chars: str, doubts: list[Quantity], mentions: list[Mention], tagged: list[Span]
 ) -> list[Mention]:
-    """The rules' names, with the tagger's in place of the guesses beside quantities in doubt."""
-    added: dict[Span, Mention] = {}
+    """The rules' names, and the tagger's beside the quantities in doubt.
+
+    The tagger may lengthen a guess. Where it shortens one, it is wrong more often than not.
+    """
+    guesses = {mention.end: mention for mention in mentions if not mention.sure}
     ends = [end for _, end in tagged]
+    longer, new = [], []
     for quantity in doubts:
-        before, after = bisect_right(ends, quantity.start) - 1, bisect_left(tagged, (quantity.end,))
-        reach = _AFTER_SIZE if style_of(quantity) == "size" else _FOLLOWS_WITHIN
-        if before >= 0 and _is_beside(chars, ends[before], quantity.start):
-            span = tagged[before]
-        elif (
-            after < len(tagged)
-            and tagged[after][0] - quantity.end <= reach
-            and not quantity.needs_entity
-        ):
-            span = tagged[after]
-        else:
+        span = _tagged_beside(chars, quantity, tagged, ends)
+        if span is None or not _is_plausible(chars[span[0] : span[1]], quantity):
             continue
-        if not any(other.start < span[1] and span[0] < other.end for other in (quantity,)):
-            added[span] = Mention(*span, label_for(quantity))
-    if not added:
+        guess = guesses.get(span[1])
+        if guess is None:
+            new.append(Mention(*span, label_for(quantity)))
+        elif 0 < guess.start - span[0] <= (1 if style_of(quantity) == "dose" else _BEFORE):
+            longer.append(Mention(*span, guess.label))
+    if not longer and not new:
         return mentions
-    labels = {mention.end: mention.label for mention in mentions if not mention.sure}
-    names = [name._replace(label=labels.get(name.end, name.label)) for name in added.values()]
-    sure = [mention for mention in mentions if mention.sure]
-    return merge_mentions(sure, names, [mention for mention in mentions if not mention.sure])
+    return merge_mentions([m for m in mentions if m.sure], longer, list(guesses.values()), new)
+
+
+def _tagged_beside(
+    chars: str, quantity: Quantity, tagged: list[Span], ends: list[int]
+) -> Span | None:
+    before, after = bisect_right(ends, quantity.start) - 1, bisect_left(tagged, (quantity.end,))
+    if before >= 0 and _is_beside(chars, ends[before], quantity.start):
+        return tagged[before]
+    reach = _AFTER_SIZE if style_of(quantity) == "size" else _FOLLOWS_WITHIN
+    if (
+        after < len(tagged)
+        and tagged[after][0] - quantity.end <= reach
+        and not quantity.needs_entity
+    ):
+        return tagged[after]
+    return None
+
+
+def _is_plausible(name: str, quantity: Quantity) -> bool:
+    if _NOT_IN_A_NAME.search(name) or is_prose(name):
+        return False
+    if quantity.dimension == "ratio":  # a share is as often of people as of a test
+        return name.isascii() or name.endswith(words("test ending"))
+    return quantity.dimension is not None or quantity.end - quantity.start > 1

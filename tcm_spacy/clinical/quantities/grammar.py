@@ -27,6 +27,7 @@ _PARTS = {
     ("小时", "分"): 60, ("小时", "分钟"): 60, ("分", "秒"): 60,
 }  # fmt: skip
 _SCHEDULES = {"qd": 1.0, "qn": 1.0, "bid": 2.0, "tid": 3.0, "qid": 4.0}
+_ION = re.compile(r"(?<![a-z])(?:(?:na|k|ca2?|mg2?|fe[23])\+|(?:cl|hco3)-)$")
 _PLUSES = r"(?:\+{1,4}|[1-4]\+|±|\+[-/]{1,2}|-|—)"
 _RESULT = re.compile(
     rf"(?=[(+±\-阴阳弱强1-9qbt0])(?:\( ?(?P<bracketed>{_PLUSES}(?: ?[-~—至/] ?{_PLUSES})?|[弱强]?[阴阳]性|十{{1,4}}) ?\)"
@@ -55,6 +56,8 @@ def find_quantities(chars: str) -> list[Quantity]:
 def _results(chars: str) -> Iterator[Quantity]:
     for match in _RESULT.finditer(chars):
         start, end = match.span()
+        if match["signs"] and _ION.search(chars, max(0, start - 5), end):
+            continue
         if match["schedule"]:
             yield Quantity(start, end, "frequency", _SCHEDULES[match[0]], None, start, end, "/d")
         else:

@@ -4,6 +4,8 @@ import re
 from functools import cache, lru_cache
 from typing import NamedTuple
 
+from ahocorasick_rs import AhoCorasick, MatchKind
+
 from tcm_spacy.clinical.herbs import parse_herb
 from tcm_spacy.clinical.quantities.names import any_of, fused_herbs, words
 from tcm_spacy.text.lexicon import builtin_lexicon
@@ -16,6 +18,15 @@ class Herb(NamedTuple):
     normal: str
     processing: str | None
     in_lexicon: bool = True
+
+
+@cache
+def _fused_finder() -> AhoCorasick:
+    return AhoCorasick(list(fused_herbs()), matchkind=MatchKind.LeftmostLongest)
+
+
+def find_fused(chars: str) -> list[tuple[int, int]]:
+    return [(start, end) for _, start, end in _fused_finder().find_matches_as_indexes(chars)]
 
 
 @lru_cache(maxsize=16384)

@@ -33,7 +33,7 @@ _BEFORE_NOUN = re.compile(r"(?:大小|左右)?[的之]?[^,。;:、()|见及和�
 _BEFORE_SUBSTANCE = re.compile("[的之 ]?(?:[淡暗鲜金]?[红黄绿褐]色)?(?:[血脓]性)?")
 _CONTINUES = re.compile(
     r"(?:\([^()]{0,6}\))?[ (、,/~-]{0,2}(?:[和及或至到即合]|(?:[术药]后)?(?:复查)?(?:逐渐|[上下])?[增减加升降改]+[至到为]"
-    r"|[早中午晚]{1,2}(?:餐前)?)?(?:每[日天次])?约?"
+    r"|[早中午晚]{1,2}(?:餐前)?|[左右][眼侧]?|最[高低]达?|[上下]午)?(?:每[日天次])?约?"
 )
 _DISTANCE = re.compile("(?:[距离][^,。;见处及]{0,12}|返折[上下]约?|[肛门齿缘][门齿缘口]约?)$")
 _DENIED = re.compile("(?:未见|未及|未触及|无(?!强化|回声))[^,。;]{0,7}$")
@@ -190,7 +190,7 @@ def _link_at_a_distance(
     chars: str, quantity: Quantity, mentions: list[Mention], later: list[Quantity]
 ) -> Link:
     style = style_of(quantity)
-    if style in ("time", "result") or (quantity.needs_entity and style != "size"):
+    if style in ("time", "result") or (quantity.needs_entity and style not in ("size", "dose")):
         return Link()
     if style == "size" and _DISTANCE.search(chars, max(0, quantity.start - 14), quantity.start):
         return Link()
@@ -199,8 +199,10 @@ def _link_at_a_distance(
         name = near.pop()
         if _follows(chars, quantity, name, later):
             return Link([name], "following")
-    crowded_out = [name for name in near if name.label == "ORGAN"][:-2]
-    near = [name for name in near if name not in crowded_out][-MAX_CANDIDATES:]
+    if quantity.needs_entity and style == "dose":
+        return Link()
+    organs = [m for m in near if m.label == "ORGAN" and ";" not in chars[m.end : quantity.start]]
+    near = [m for m in near if m.label != "ORGAN" or m in organs[-2:]][-MAX_CANDIDATES:]
     if not near:
         return Link()
     likely = _likely(chars, quantity, near)
@@ -220,7 +222,8 @@ def _follows(chars: str, quantity: Quantity, name: Mention, later: list[Quantity
         firm = own.kind == "measure" and not own.needs_entity
         if firm and _stands_before(chars, name, own) and "," not in chars[name.end : own.start]:
             return False
-    return style in ("size", "dose") or name.label == "DRUG" or chars.startswith("狭窄", name.start)
+    dosed = style in ("size", "dose") or quantity.dimension == "amount"
+    return dosed or name.label == "DRUG" or chars.startswith("狭窄", name.start)
 
 
 def _suits(chars: str, quantity: Quantity, name: Mention) -> bool:

@@ -3,13 +3,16 @@
 import re
 from collections.abc import Iterator
 from functools import cache
+from typing import TypeVar
 
 from tcm_spacy.clinical.quantities.gaps import MAX_GAP, is_aside
 from tcm_spacy.clinical.quantities.names import any_of, find_names, head_noun, words, worked_pattern
 from tcm_spacy.clinical.quantities.naming import LONGEST_NAME, names_before, widen
-from tcm_spacy.clinical.quantities.quantity import Mention, Quantity, style_of
+from tcm_spacy.clinical.quantities.quantity import DOSED, Mention, Quantity, style_of
+from tcm_spacy.text.lexicon import Match
 
 LOOK_BACK = 120
+_Named = TypeVar("_Named", Mention, Match)
 _SENTENCE_END = re.compile(r".*[。!?|]", re.DOTALL)
 
 
@@ -17,6 +20,7 @@ def find_mentions(chars: str, quantities: list[Quantity]) -> list[Mention]:
     """Every candidate for these quantities, in order and without overlaps."""
     beside: list[Mention] = []
     farther: list[Mention] = []
+    gaps: set[int] = set()
     # No name reaches back past `boundary`. A list of doses may be `run_together`, unpunctuated.
     boundary, searched, in_list, run_together = 0, 0, False, False
     for quantity in quantities:
@@ -33,16 +37,23 @@ def find_mentions(chars: str, quantities: list[Quantity]) -> list[Mention]:
         for first, last, label, sure in names:
             if not beside or beside[-1].end <= left + first:
                 beside.append(Mention(left + first, left + last, label, sure))
+        if names and names[-1].sure:
+            gaps.update(range(left + names[-1].end, start))
         if style == "dose" and names:
             touches = left + names[0].start == boundary
             run_together = in_list and (touches or (left > boundary and run_together))
         if (names or not quantity.needs_entity) and not is_aside(chars, quantity):
             boundary, in_list = quantity.end, style == "dose" and bool(names)
         settled = style in ("time", "result") or quantity.needs_entity or (names and names[-1].sure)
-        if style == "size" or not settled:
+        if style == "dose" and quantity.needs_entity and not names:  # 两片布洛芬
+            after = _names_around(chars, quantity.end, quantity, style)
+            farther += [m for m in after if m.start == quantity.end and m.label in DOSED]
+        elif style == "size" or not settled:
             first = max(sentence_start(chars, start), searched - LONGEST_NAME)
             farther += _names_around(chars, first, quantity, style)
             searched = start
+    # A name in the gap, as in 总胆固醇(TC)6.5, must not part the other from its quantity.
+    farther = [name for name in farther if name.start not in gaps]
     return merge_mentions(beside, farther) if farther else beside
 
 
@@ -51,7 +62,7 @@ def _believable(
 ) -> tuple[Mention, ...]:
     """A guess needs a firm quantity, or else a place in a list of doses."""
     counts = chars[quantity.unit_start : quantity.end] in ("个", "枚")
-    if counts and not quantity.needs_entity:  # 淋巴结19枚
+    if counts and quantity.value != 1:  # 淋巴结19枚
         lesions = tuple(name for name in names_before(before, "size") if name.label == "LESION")
         if lesions:
             return lesions
@@ -75,7 +86,7 @@ def _note_on_last() -> re.Pattern[str]:
     return re.compile(f"(?:{worked_pattern()}(?![芪芩连柏精])|{notes}|[炒炙煅](?=[炒炙煅生焦]))+")
 
 
-def merge_mentions(*groups: list[Mention]) -> list[Mention]:
+def merge_mentions(*groups: list[_Named]) -> list[_Named]:
     """All mentions in order; where two overlap, the one from the earlier group stays."""
     taken: set[int] = set()
     kept = []

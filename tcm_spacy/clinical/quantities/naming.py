@@ -148,8 +148,8 @@ def _known_name(text: str, end: int, style: str) -> Mention | None:
         return _take_item(text, Mention(start, end, best.label))
     guess = _guessed_name(text, end, style) if best.label == "TEST" else None
     if guess and guess.start < start:
-        generic = text[best.start : end] in words("generic test")
-        return Mention(guess.start if generic else start, end, "TEST", sure=False)
+        generic = text[best.start : end] in words("generic test") or text[start - 1] == "/"
+        return Mention(guess.start if generic else start, end, "TEST", sure=not generic)
     return Mention(start, end, best.label)
 
 
@@ -159,6 +159,12 @@ def _fits(text: str, name: Mention, style: str) -> bool:
         start and text[start].isascii() and "a" <= text[start - 1] <= "z"
     ):
         return False
+    if (
+        style == "dose"
+        and label == "FINDING"
+        and text.endswith(("结节", "囊肿", "结石", "息肉"), 0, end)
+    ):
+        return False  # left for the size that follows
     if text[start - 1 : start + 3] == "最高血压":
         return False
     if end - start > 1:
@@ -179,6 +185,8 @@ def widen(before: str, label: str) -> int:
         match = _affix(f"before {label}").match(before[max(0, start - 6) : start][::-1])
         if not match or _ends_in_name(before[:start], match.end() + 1, 4):
             break
+        if match.end() == 1 and start > 1 and before[start - 2 : start] in words("lead"):
+            break  # 原方黄芪
         start -= match.end()
     return start
 
@@ -198,7 +206,9 @@ def _take_item(text: str, name: Mention) -> Mention:
     left_over = text[start : name.start]
     if not left_over:
         return name
-    if len(left_over) <= 3 and text[name.start] in "炒拌制炙" and _begins_item(text, start):
+    adjuvant = left_over in words("adjuvant") or left_over not in known_names()
+    worked = adjuvant and len(left_over) <= 3 and text[name.start] in "炒拌制炙"
+    if worked and _begins_item(text, start):
         return name._replace(start=start, sure=False)  # 红糖炒山楂
     if _ends_in_name(left_over, 2, LONGEST_NAME):
         return name
@@ -212,6 +222,11 @@ def _take_item(text: str, name: Mention) -> Mention:
 @cache
 def _lead_in() -> re.Pattern[str]:
     return re.compile(f"(?:.*{any_of(words('lead'))})?{any_of(words('note'))}*")
+
+
+@cache
+def _only_lead_in() -> re.Pattern[str]:
+    return re.compile(f"{any_of(words('lead'))}{{1,3}}|.*[入予用输给加取注出]")
 
 
 def _item_start(text: str, end: int, keep: int = 0) -> int:
@@ -232,6 +247,11 @@ def _prose() -> re.Pattern[str]:
     return re.compile(any_of(words("not in a name")))
 
 
+def is_prose(name: str) -> bool:
+    """Whether a would-be name holds a word such as 服 or 患者."""
+    return bool(_prose().search(name))
+
+
 def _guessed_name(text: str, end: int, style: str, shortest: int = 2) -> Mention | None:
     start = _item_start(text, end, keep=shortest)
     name = text[start:end]
@@ -241,11 +261,14 @@ def _guessed_name(text: str, end: int, style: str, shortest: int = 2) -> Mention
         if len(name) < 2 or glued or (_NOT_A_NAME.match(name) and style != "result"):
             return None
         return Mention(end - len(name), end, "TEST", False)
-    if len(name) < shortest or _NOT_A_NAME.match(name) or name in words("lead"):
+    if len(name) < shortest or _NOT_A_NAME.match(name) or _only_lead_in().fullmatch(name):
         return None
     if style == "dose":
-        is_prose = len(name) > _LONGEST_GUESS or _prose().search(name)
-        return None if is_prose else Mention(start, end, "SUBSTANCE", False)
+        return (
+            None
+            if len(name) > _LONGEST_GUESS or is_prose(name)
+            else Mention(start, end, "SUBSTANCE", False)
+        )
     if name.endswith(words("test ending")) and len(name) <= LONGEST_NAME:
         return Mention(start, end, "TEST", False)
     return Mention(start, end, "DRUG", False) if name.endswith(("注射液", "因子")) else None

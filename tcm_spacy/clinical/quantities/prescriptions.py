@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from tcm_spacy.clinical.quantities.herb_lists import Item, Span, is_listed, list_items, read_lists
-from tcm_spacy.clinical.quantities.herb_names import Herb, herbs_named, is_processing
+from tcm_spacy.clinical.quantities.herb_names import Herb, find_fused, herbs_named, is_processing
+from tcm_spacy.clinical.quantities.mentions import merge_mentions
 from tcm_spacy.clinical.quantities.rows import typed
 from tcm_spacy.schema.quantities import Measurement, PrescribedHerb, Prescription
 from tcm_spacy.text.lexicon import Match
@@ -65,19 +66,10 @@ def find_prescriptions(
 ) -> list[Prescription]:
     """`own_terms` are a user's herbs and formulas, in the offsets of the input."""
     chars, index = known.reading.chars, known.reading.index
-    terms = [term for term in known.terms_in_reading if term.label in ("HERB", "FORMULA")]
-    own = [
-        Match(index(start), index(end), label, normal) for start, end, label, normal in own_terms
-    ]
-    if not terms and not own:
+    terms, own = _terms(known, own_terms)
+    if not terms:
         return []
-    taken = {at for term in own for at in range(term.start, term.end)}
-    terms = (
-        sorted(own + [t for t in terms if t.start not in taken and t.end - 1 not in taken])
-        if own
-        else terms
-    )
-    herbs = [(t.start, t.end, t.normal if t.start in taken else None) for t in terms]
+    herbs = [(term.start, term.end, term.normal if term in own else None) for term in terms]
     items = list_items(chars, list(_doses(known, measurements)), herbs)
     comments = _comments(known)
     runs = [run for run in read_lists(chars, items) if not _is_inside(comments, run[0].start)]
@@ -117,6 +109,22 @@ def find_prescriptions(
             )
         )
     return found
+
+
+def _terms(known: "Analysis", own_terms: Sequence[Match]) -> tuple[list[Match], set[Match]]:
+    """Herbs and formulas in the offsets of the reading, and those of them that are a user's."""
+    index = known.reading.index
+    terms = [term for term in known.terms_in_reading if term.label in ("HERB", "FORMULA")]
+    own = [
+        Match(index(start), index(end), label, normal) for start, end, label, normal in own_terms
+    ]
+    fused = [Match(start, end, "HERB", "") for start, end in find_fused(known.reading.chars)]
+    if not own and not fused:
+        return terms, set()
+    # A fused name replaces the terms inside it, but yields to one that reaches out of it.
+    bound = {at for term in known.terms_in_reading for at in range(term.start + 1, term.end)}
+    fused = [term for term in fused if term.start not in bound and term.end not in bound]
+    return merge_mentions(own, fused, terms), set(own)
 
 
 def _doses(
@@ -187,11 +195,9 @@ def _judge(
     ends = _LIST_ENDS.match(chars, run[-1].stop)
     if _PRESCRIBES.search(before):
         return listed >= 4 or (listed >= 2 and ends is not None)
-    return (
-        listed >= 3
-        and (listed >= 5 or (ends is not None and ends[0] != ","))
-        and 2 * listed > len(run)
-    )
+    together = len(run) >= 4 and run[0].stop == run[1].start
+    closed = listed >= 5 or together or (ends is not None and ends[0] != ",")
+    return listed >= 3 and closed and 2 * listed > len(run)
 
 
 def _change_before(before: str) -> str | None:

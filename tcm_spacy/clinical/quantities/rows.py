@@ -10,6 +10,7 @@ from tcm_spacy.text.reading import Reading
 
 _WRAP = re.compile(r"[ \t]*[\r\n]\s*|[\u200b-\u200d\u2060\ufeff]")
 _RATE = re.compile("[率律搏跳脉吸]|^(?:P|R|HR|RR)$")
+_CELLS = re.compile("细胞|血小板|WBC|PLT")
 _ATTRIBUTE_REACH = 12
 
 
@@ -67,7 +68,9 @@ def _row(
     if name:
         entity = typed(text, reading, name.start, name.end)
         entity_start, entity_end = reading.span(name.start, name.end)
-        if kind == "duration" and name.label == "TEST" and code in ("s", "ms", "min"):
+        if unit == "G/L" and _CELLS.search(entity):
+            code = "10*9/L"  # giga, not gram
+        elif kind == "duration" and name.label == "TEST" and code in ("s", "ms", "min"):
             kind = "measure"  # 凝血酶原时间12秒
         elif kind == "frequency" and name.label == "TEST" and code == "1" and _RATE.search(entity):
             kind, code = "measure", None  # 心率80次

@@ -46,6 +46,8 @@ def read_surroundings(chars: str, quantity: Quantity, arabic: bool, found: list[
             return False
     elif dimension == "weight":
         quantity.needs_entity = chars[quantity.unit_start] in ("两分厘" if arabic else "分厘")
+    elif dimension == "volume" and not arabic and chars[quantity.unit_start : end] == "升":
+        quantity.unit_code = None  # the old 升 was a fraction of a litre
     elif dimension in KINDS:
         if is_letter(before) and chars[start - 2 : start] not in ("pt", "tt"):
             return False

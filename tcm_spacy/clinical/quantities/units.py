@@ -29,6 +29,8 @@ _DIVISOR = r"1\.73|100|[125][024]|[1-9]"
 _DIVIDES = ("time", "volume", "area", "field", "mass", "times")
 # Orders are typed without spaces: 120MGD1, 1.5GBID.
 _ORDER_WORD = r"d[0-9]|iv|po|[btq]id|q[dnmw0-9]|i[mh]|civ|x[0-9]|vd"
+# Where herbs run together, 五分升麻 is no decilitre.
+_NOT_BEFORE = {"分升": "(?!麻)", "分贝": "(?![母齿])", "分钟": "(?!乳)"}
 # Words that begin with a unit's character.
 _NOT_UNIT = "分[之别泌布型期级化裂]|克(?:拉霉|林霉|罗恩)|周[围边身]|升[高至到]|头孢|指[肠标数状]|合[并剂]|[行服][^,。;、 )]|根据|对[症比]|支[气持]|包[括块]|节[段律]|回[声肠盲]|程度|月经|副作用|针对|天门?冬氨|指数|l(?:[区组]|[、及](?:[0-9]|[右左双]))"
 
@@ -48,7 +50,7 @@ def _any_of(spellings: Iterable[str]) -> str:
     ordered = sorted(spellings, key=len, reverse=True)
     letters = "".join(s for s in ordered if len(s) == 1 and s.isascii() and s.isalpha())
     signs = "".join(s for s in ordered if len(s) == 1 and s not in letters)
-    words = "|".join(re.escape(s) for s in ordered if len(s) > 1)
+    words = "|".join(re.escape(s) + _NOT_BEFORE.get(s, "") for s in ordered if len(s) > 1)
     return rf"(?:{words}|[{signs}]|[{letters}](?=[^a-z]|$|{_ORDER_WORD})(?<![^gu](?=[0-9])))"
 
 
@@ -57,8 +59,8 @@ def unit_pattern() -> str:
     """A regular expression, without groups, for any unit in folded text."""
     base = _any_of(_table())
     divisors = [s for s, unit in _table().items() if unit.dimension in _DIVIDES]
-    divisor = _any_of([*divisors, "分", "片", "粒", "支", "丸", "袋", "晚", "夜"])
-    per = rf"(?: ?/ ?\(?|每(?=[升分毫立小])|(?<=kg)[·.*])(?:{_DIVISOR}|第?一)?{divisor}(?:(?<=[·.*][dh])\))?"
+    divisor = _any_of([*divisors, "分", "晚", "夜"])
+    per = rf"(?: ?/ ?\(?|每(?=[升分毫立小])|(?<=kg)[·.*])(?:(?:{_DIVISOR}|第?一)?{divisor}|[片粒支丸袋])(?:(?<=[·.*][dh])\))?"
     return rf"(?=[^,。、;)])(?:(?:{_POWER}) ?)?(?:(?!{_NOT_UNIT}){base})?(?:{per}){{0,3}}(?<! )"
 
 
