@@ -32,7 +32,8 @@ LEFT_OUT = {
 LEFT_OUT_RANGES = {
     "ordinals, and 万 with a count of times": "第|万次",
     "equalities": "^(?:等于|=|相等于)",
-    "two conditions, or a comparison in prose": "[且并但,比]|最多.*最少|或|[大小高低][于过].*[大小高低][于过]",
+    "two conditions, or a comparison in prose": "[且并但,比或]|最多.*最少"
+    "|[大小高低][于过].*[大小高低][于过]",
 }
 
 

@@ -19,7 +19,8 @@ def herbs(prescribe):
 
 
 def test_one_prescription_a_visit(nlp):
-    text = "初诊：方用四君子汤合四物汤加减：党参15g，川连3g。每日1剂，共7剂。\n二诊：上方去黄连，加干姜6g。"
+    text = "初诊：方用四君子汤合四物汤加减：党参15g，川连3g。每日1剂，共7剂。\n"
+    text += "二诊：上方去黄连，加干姜6g。"
     first, second = to_record(nlp(text))["prescriptions"]
     assert (first["visit"], first["formula"], first["packets"]) == (1, "四君子汤合四物汤", 7)
     assert [(h["text"], h["normal"], h["dose"], h["unit"]) for h in first["herbs"]] == [
@@ -97,6 +98,7 @@ def test_herbs_without_doses_that_run_together(herbs):
             "原方去黄连、黄芩，加党参、白术各9g",
             [("黄连", "removed"), ("黄芩", "removed"), ("党参", "added"), ("白术", "added")],
         ),
+        ("上方去黄连6g", [("黄连", "removed")]),
         ("前方黄芪加至60g", [("黄芪", "adjusted")]),
         ("前方减石膏五钱", [("石膏", "reduced")]),
         ("上方党参改太子参", [("党参", "removed"), ("太子参", "added")]),

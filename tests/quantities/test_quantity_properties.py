@@ -64,7 +64,8 @@ def test_an_arabic_value_is_a_whole_number_of_the_text(text):
     """Never a piece of one, as 5 is of 4.5, nor two run together."""
     text = f"黄芪{text}克"
     folded = fold(text)
-    number = r"(?<![0-9])(?<![0-9]\.)(?=({0}(?:\.[0-9]+)?(?:e[+-]?[0-9]+)?)(?:10[⁹^~*e]|(?![0-9]|\.[0-9])))"
+    number = r"(?<![0-9])(?<![0-9]\.)(?=({0}(?:\.[0-9]+)?(?:e[+-]?[0-9]+)?)"
+    number += r"(?:10[⁹^~*e]|(?![0-9]|\.[0-9])))"
     forms = ("[0-9]+", "[0-9]+?", r"[0-9]+(?:[,\s]+[0-9]{3})+")
     found = [m for form in forms for m in re.findall(number.format(form), folded)]
     found += re.findall(r"([0-9]+\.[0-9]+?)10[⁹^~*e]", folded)

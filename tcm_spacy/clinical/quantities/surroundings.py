@@ -10,8 +10,8 @@ _COMPARATORS = {
     for sign, spellings in {
         "<": "< 小于 低于 少于 不足 不到 未及 不满 未满 ﹤ 〈 &lt;",
         ">": "> 大于 高于 多于 超过 超出 超 ﹥ 〉 &gt;",
-        "≤": "≤ ≦ ⩽ <= 小于等于 小于或等于 不超过 未超过 不能超过 不宜超过 不要超过 不得超过 不应超过"
-        " 不可超过 没有超过 不大于 不高于 不多于 至多 最多为",
+        "≤": "≤ ≦ ⩽ <= 小于等于 小于或等于 不超过 未超过 不能超过 不宜超过 不要超过"
+        " 不得超过 不应超过 不可超过 没有超过 不大于 不高于 不多于 至多 最多为",
         "≥": "≥ ≧ ⩾ >= 大于等于 大于或等于 不低于 不少于 不小于 不能低于 不要低于 不应低于 至少",
     }.items()
     for spelling in spellings.split()
@@ -112,11 +112,8 @@ def _read_minus(chars: str, quantity: Quantity, found: list[Quantity]) -> None:
 def _read_time(chars: str, quantity: Quantity, found: list[Quantity]) -> bool:
     start, end = quantity.start, quantity.end
     spelling = chars[quantity.unit_start : quantity.unit_end]
-    if (
-        spelling in ("月", "日")
-        and not quantity.approximate
-        and not _TIME_GOES_ON.match(chars, end)
-    ):
+    is_length = quantity.approximate or "半" in chars[start:end] or _TIME_GOES_ON.match(chars, end)
+    if spelling in ("月", "日") and not is_length:
         dated = _NOT_A_LENGTH_OF_TIME.search(chars[max(0, start - 1) : start])
         if dated and (
             spelling == "月" or not chars[end : end + 1].isalnum() or chars[end] in "诊复"

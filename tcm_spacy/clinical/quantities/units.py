@@ -32,16 +32,20 @@ _ORDER_WORD = r"d[0-9]|iv|po|[btq]id|q[dnmw0-9]|i[mh]|civ|x[0-9]|vd"
 # Where herbs run together, 五分升麻 is no decilitre.
 _NOT_BEFORE = {"分升": "(?!麻)", "分贝": "(?![母齿])", "分钟": "(?!乳)"}
 # Words that begin with a unit's character.
-_NOT_UNIT = "分[之别泌布型期级化裂]|克(?:拉霉|林霉|罗恩)|周[围边身]|升[高至到]|头孢|指[肠标数状]|合[并剂]|[行服][^,。;、 )]|根据|对[症比]|支[气持]|包[括块]|节[段律]|回[声肠盲]|程度|月经|副作用|针对|天门?冬氨|指数|l(?:[区组]|[、及](?:[0-9]|[右左双]))"
+_NOT_UNIT = (
+    "分[之别泌布型期级化裂]|克(?:拉霉|林霉|罗恩)|周[围边身]|升[高至到]|头孢|指[肠标数状]|合[并剂]"
+    "|[行服][^,。;、 )而即]|根据|对[症比]|支[气持]|包[括块]|节[段律]|回[声肠盲]|程度|月经|副作用"
+    "|针对|天门?冬氨|l(?:[区组]|[、及][0-9右左双])"
+)
 
 
 @cache
 def _table() -> dict[str, Unit]:
     table = {}
-    for spellings, dimension, code, pint, *_ in (row + ["", ""] for row in data_rows("units.tsv")):
-        table.update(
-            dict.fromkeys(spellings.split("|"), Unit(dimension, code or None, pint or None))
-        )
+    for spellings, dimension, *names in data_rows("units.tsv"):
+        code, pint, *_ = *names, "", ""
+        unit = Unit(dimension, code or None, pint or None)
+        table.update(dict.fromkeys(spellings.split("|"), unit))
     return table
 
 
@@ -60,7 +64,8 @@ def unit_pattern() -> str:
     base = _any_of(_table())
     divisors = [s for s, unit in _table().items() if unit.dimension in _DIVIDES]
     divisor = _any_of([*divisors, "分", "晚", "夜"])
-    per = rf"(?: ?/ ?\(?|每(?=[升分毫立小])|(?<=kg)[·.*])(?:(?:{_DIVISOR}|第?一)?{divisor}|[片粒支丸袋])(?:(?<=[·.*][dh])\))?"
+    sign = r"(?: ?/ ?\(?|每(?=[升分毫立小])|(?<=kg)[·.*])"
+    per = rf"{sign}(?:(?:{_DIVISOR}|第?一)?{divisor}|[片粒支丸袋])(?:(?<=[·.*][dh])\))?"
     return rf"(?=[^,。、;)])(?:(?:{_POWER}) ?)?(?:(?!{_NOT_UNIT}){base})?(?:{per}){{0,3}}(?<! )"
 
 

@@ -1,6 +1,6 @@
 """Compare ways of finding measurements on one labelled file.
 
-python -m tcm_spacy.training.quantities.evaluate TEST.jsonl [--model PIPELINE] [--linker PIPELINE]...
+python -m tcm_spacy.training.quantities.evaluate TEST [--model PIPELINE] [--linker PIPELINE]
 """
 
 import copy
