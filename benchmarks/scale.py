@@ -65,7 +65,9 @@ def main() -> None:
     parser.add_argument("--corpus", type=Path, default=SAMPLES, help="a table, or a case a line")
     parser.add_argument("--records", type=int, default=7037, help="for `processes`")
     parser.add_argument("--memory-records", type=int, default=100_000)
-    parser.add_argument("--memory-length", type=int, help="cut the records of `memory` to this")
+    parser.add_argument(
+        "--memory-length", type=int, help="for `memory`: cut cases into such pieces"
+    )
     parser.add_argument("--repeats", type=int, default=1)
     settings = parser.parse_args()
     rows = read_records(settings.corpus, split="lines")
@@ -91,10 +93,12 @@ def main() -> None:
         ratio("long over short", long, short, start_up)
 
     if "memory" in settings.checks:
+        size = settings.memory_length or max(map(len, cases))
+        pieces = [case[at : at + size] for case in cases for at in range(0, len(case), size)]
         for count in (settings.memory_records // 10, settings.memory_records):
             # The number makes every text new to the vocabulary and to any cache.
-            cut = (case[: settings.memory_length] for case in islice(cycle(cases), count))
-            texts = [f"{text}。No.{number}" for number, text in enumerate(cut)]
+            cut = islice(cycle(pieces), count)
+            texts = [f"{text}。{number}号" for number, text in enumerate(cut)]
             name = f"{count:,} records, {sum(map(len, texts)):,} characters, --processes 2"
             report(name, extract(texts, processes=2))
 

@@ -114,8 +114,11 @@ def context(text: str, start: int, end: int) -> str:
     first = max(0, start - _CONTEXT)
     before = _BEFORE.match(text, first, start)
     after = _AFTER.match(text, end, end + _CONTEXT)
-    shown = text[before.end() if before else first : after.end() if after else end]
-    return " ".join(shown.split())
+    first, last = before.end() if before else first, after.end() if after else end
+    # A cut is marked, or a dose of 12g could be read as 1.
+    lead = "…" if first and not before else ""
+    trail = "…" if last == end + _CONTEXT < len(text) else ""
+    return lead + " ".join(text[first:last].split()) + trail
 
 
 def finding_cells(found: dict[str, Any]) -> Iterator[tuple[str, Cells]]:

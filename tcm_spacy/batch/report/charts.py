@@ -18,8 +18,6 @@ class Histogram(NamedTuple):
     unit: str
     total: int
     median: float
-    low: float
-    high: float
     bars: list[tuple[str, int]]
 
 
@@ -33,14 +31,12 @@ def histogram(herb: str, unit: str, doses: Counter[float]) -> Histogram:
     groups: dict[int, list[float]] = {}
     for value in values:
         groups.setdefault(bisect_right(edges, value), []).append(value)
-    bars = [
-        (
-            "–".join(dict.fromkeys([number(group[0]), number(group[-1])])),
-            sum(map(doses.__getitem__, group)),
-        )
-        for group in groups.values()
-    ]
-    return Histogram(herb, unit, total, sum(middle) / 2, values[0], values[-1], bars)
+    bars = [(_range(group), sum(doses[dose] for dose in group)) for group in groups.values()]
+    return Histogram(herb, unit, total, sum(middle) / 2, bars)
+
+
+def _range(doses: list[float]) -> str:
+    return number(doses[0]) + (f"–{number(doses[-1])}" if doses[1:] else "")
 
 
 class Node(NamedTuple):
