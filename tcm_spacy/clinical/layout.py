@@ -13,8 +13,9 @@ _SENTENCE_END = re.compile(r"[。!?|]+[”’\"')」』】]*\s*")
 _DOSE = re.compile(r"[\d一二两三四五六七八九十半] ?(?:g|克|钱|两|分)")
 _ORDINALS = "一二三四五六七八九"
 _VISIT = re.compile(
-    rf"(?:^|(?<=[\s。!?|,;:日克钱剂付帖)【\[(]))(?:第?(?P<number>[{_ORDINALS}十]{{1,3}}|\d{{1,2}})次?|[初首复再])诊"
+    rf"(?:^|(?<=[\s。!?|,;:日克钱剂付帖)【\[(]))(?:第?(?P<number>[{_ORDINALS}十]{{1,3}}|\d{{1,2}})次?|[初首复再次])诊"
     r"(?=$|[\s:,。(\d】\])])"
+    r"|(?<=[\n|])(?:又|复方|再复)(?=[ :。])"  # the old books open a return visit so
 )
 
 

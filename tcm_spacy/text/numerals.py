@@ -11,7 +11,7 @@ _CONTRACTIONS = str.maketrans({"廿": "二十", "卅": "三十"})
 
 CHINESE_NUMERALS = "".join([*_DIGITS, *_PLACES, *_MYRIADS, "廿卅"])
 
-_ARABIC = re.compile(r"(?:[1-9][0-9]{0,2}(?:[, ][0-9]{3})+|0|[1-9][0-9]*)(?:[.·][0-9]+)?")
+_ARABIC = re.compile(r"(?:[1-9][0-9]{0,2}(?:[, ][0-9]{3})+|0|[1-9][0-9]*)(?:[.·] ?[0-9]+)?")
 _SCIENTIFIC = re.compile(r"[0-9]{1,3}(?:\.[0-9]+)?e[+-]?0?[0-9]{1,2}")
 _NEIGHBOURS = re.compile(
     "一、?[二两]|[二两]、?三|三、?[四五两]|四、?五|五、?六|六、?七|七、?八|八、?九"

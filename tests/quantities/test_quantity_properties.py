@@ -69,6 +69,7 @@ def test_an_arabic_value_is_a_whole_number_of_the_text(text):
     forms = ("[0-9]+", "[0-9]+?", r"[0-9]+(?:[,\s]+[0-9]{3})+")
     found = [m for form in forms for m in re.findall(number.format(form), folded)]
     found += re.findall(r"([0-9]+\.[0-9]+?)10[⁹^~*e]", folded)
+    found += re.findall(r"[芪克]([0-9]+\.\s+[0-9])克", folded)
     held = {float(re.sub(r"[,\s]", "", spelling)) for spelling in found}
     for row in read(text)[0]:
         values = row.value if isinstance(row.value, list) else [row.value, row.value_max]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from tcm_spacy.clinical.quantities.names import hide_numerals_in_names
 from tcm_spacy.clinical.quantities.units import UNSIGNED_POWER, Unit, read_unit, unit_pattern
+from tcm_spacy.text.folding import HAN
 from tcm_spacy.text.numerals import CHINESE_NUMERALS, read_bounds, read_numeral
 
 
@@ -57,6 +58,9 @@ _NO_QUANTITY = "|".join([
     "(?<=过)半百",
 ])  # fmt: skip
 
+# Right after a name, 4. 5克 can be nothing but 4.5.
+_SPACED_DECIMAL = rf"(?<=[{HAN}])[0-9]{{1,2}}\. [0-9](?=[克g钱℃])"
+
 _DAMAGED = "|".join([
     r"[0-9]{1,4}\.[0-9]{1,3}\.[0-9]{1,3}",
     r"(?<![a-z.])[0-9]{1,3}(?:。 ?|\. | \.|[.。,]{2})[0-9]{1,2}",
@@ -71,11 +75,12 @@ _DAMAGED = "|".join([
 
 _ARABIC = "|".join([
     rf"[0-9]{{1,3}}(?:\.[0-9]{{1,2}})?(?={UNSIGNED_POWER})",
+    _SPACED_DECIMAL,
     r"[1-9][0-9]{0,2}(?:\.[0-9]{1,4})?e[+-]?0?[0-9]{1,2}(?![0-9]|/l)",
     r"(?<![a-z])(?<!分别[为是约])(?<![0-9][,、])"
     r"(?:[1-9][0-9]?(?:,[0-9]{3}){1,3}|[1-9][0-9]{2}(?:,[0-9]00){1,2})(?:\.[0-9]{1,4})?(?![0-9]|[.,][0-9])",
     r"(?<![a-z.])[1-9][0-9]? [0-9]00(?= ?(?:m[gl]|毫|i?u|单位))",
-    r"(?<![0-9]\.)[0-9]{1,9}(?:[.·][0-9]{1,8})?(?![0-9]|\.[0-9]|e[+-]?[0-9]{3})",
+    r"(?<![0-9]\.)[0-9]{1,9}(?:[.·][0-9]{1,8})?(?![0-9]|\.[0-9]|e[+-]?[0-9])",
 ])  # fmt: skip
 
 _CHINESE = "|".join([
@@ -98,7 +103,7 @@ def _pattern() -> re.Pattern[str]:
         rf"(?=[.0-9lio半钱寸分斤{CHINESE_NUMERALS}])(?<![0-9])(?:(?P<skip>{_NO_QUANTITY})"
         rf"|百分之(?P<share>{_ARABIC}|{_CHINESE})(?:[-~至到](?P<upto>{_ARABIC}|{_CHINESE}))?"
         rf"|(?P<one>[钱两寸斤分])(?<![部成充水马].)(?:{_HALF}|(?<=钱)(?=[二五]分))"
-        rf"|(?:(?P<damaged>{_DAMAGED}){_MEASURED}|(?P<arabic>{_ARABIC})|(?P<chinese>{_CHINESE}))"
+        rf"|(?:(?!{_SPACED_DECIMAL})(?P<damaged>{_DAMAGED}){_MEASURED}|(?P<arabic>{_ARABIC})|(?P<chinese>{_CHINESE}))"
         r"(?P<more>个半(?=月|小时|钟头)|个?[余多来数几](?=[^0-9])|\+(?=[年月天周岁斤]|个月|小时))?"
         rf"(?:(?:[\s|]|\)(?=[×x*]10))?(?P<unit>{unit_pattern()}))?(?P<half>{_HALF})?)"
     )

@@ -33,6 +33,9 @@ _SEPARATORS = " \n,、。;.|/:"
 _BRACKET = re.compile(r"\s?\(([^()《]{1,30})\)")
 _CLOSING = re.compile(r"([^()]{0,30})\)")
 _WORD = re.compile(f"[{HAN}]+")
+_GAP_WORD = re.compile(f"[{HAN}0-9]+")
+_LINE_START = re.compile(rf"[|\n]([{HAN}]{{2,4}})$")
+_LINE_END = re.compile(rf"([{HAN}]{{2,4}})(?:[|\n/])")
 _PIECE = re.compile(r"[^\s,、;()]+")
 _JOINS = re.compile("[和及与另再并又加入各]{1,2}|以及|加用|另加")
 _LEADS_TO_DOSE = re.compile(
@@ -52,14 +55,16 @@ def _remark() -> re.Pattern[str]:
 def read_lists(chars: str, items: list[Item]) -> Iterator[list[Item]]:
     """Group items that are in order into lists, giving each its remarks."""
     run: list[Item] = []
+    done = 0
     for item, following in zip(items, [*items[1:], None], strict=False):
         limit = max(following.start, item.stop) if following else len(chars)
         _read_brackets(chars, item, limit)
         run.append(item)
         if following is None or not _bridge(chars, run, following):
             _read_last_remark(chars, run[-1], limit)
+            _take_line_ends(chars, run, done, limit)
             yield run
-            run = []
+            run, done = [], run[-1].stop
 
 
 def _read_brackets(chars: str, item: Item, limit: int) -> None:
@@ -135,49 +140,52 @@ def _gap_parts(
     if _WORD.sub("", gap).strip(_SEPARATORS + "0123456789()■"):
         return None
     parts = []
-    for word in re.finditer(f"[{HAN}0-9]+", gap):
-        text, (start, end) = word[0], word.span()
-        touches_last, touches_next = start == 0, end == len(gap)
-        if _JOINS.fullmatch(text):
-            continue
-        if (
-            touches_last
-            and not after_dose
-            and text[0] in words("after HERB")
-            and text[0] not in "汤丸散丹"
-            and len(text) != 2
-        ):
-            parts.append((start, start + 1, "suffix"))
-            text, start = text[1:], start + 1
-        remark = _remark().match(text)
-        if remark and (remark.end() == len(text) or (start and together)):
-            ours = touches_last or not touches_next or together or gap[start - 1] != ","
-            lone_prefix = (
-                touches_next and not before_dose and len(text) == 1 and not (start and together)
-            )
-            role = (
-                "prefix"
-                if lone_prefix
-                else "remark"
-                if ours and (touches_last or gap[start - 1] == ",")
-                else "next remark"
-            )
-            parts.append((start, start + remark.end(), role))
-            text, start = text[remark.end() :], start + remark.end()
+    for word in _GAP_WORD.finditer(gap):
+        start, end = word.span()
+        at_last, at_next = start == 0, end == len(gap)
+        after_comma = "," in gap[max(0, start - 2) : start]
+        if at_last and not after_dose and end != 2 and _is_suffix(gap[0]):
+            parts.append((0, 1, "suffix"))
+            start = 1
+        remark = _remark().match(gap, start, end)
+        if remark and (remark.end() == end or (after_comma and together)):
+            if at_next and end - start == 1 and not before_dose and not (after_comma and together):
+                role = "prefix"
+            elif at_last or (after_comma and (together or not at_next)):
+                role = "remark"
+            else:
+                role = "next remark"
+            parts.append((start, remark.end(), role))
+            start = remark.end()
+        text = gap[start:end]
         if not text or _JOINS.fullmatch(text):
             continue
-        if after_dose and before_dose and len(text) > 1:
+        # In 白蔻宣畅胸膈,砂仁 the word touches one herb only, and says what that herb does.
+        explains = len(text) > 1 and ((at_last and not at_next) or (after_dose and before_dose))
+        if explains or not _may_be_a_herb(text):
             return None
-        if len(text) > 5 or not _WORD.fullmatch(text) or _is_prose(text):
-            return None
-        if len(text) == 1 and not touches_next and not touches_last:
+        if len(text) > 1 or not (at_next or at_last):
             parts.append((start, end, "herb"))
-        elif len(text) == 1:
-            if not before_dose and touches_next:
-                parts.append((start, end, "prefix"))
-        else:
-            parts.append((start, end, "herb"))
+        elif at_next and not before_dose:
+            parts.append((start, end, "prefix"))
     return tuple(parts)
+
+
+def _is_suffix(char: str) -> bool:
+    return char in words("after HERB") and char not in "汤丸散丹"
+
+
+def _take_line_ends(chars: str, run: list[Item], floor: int, limit: int) -> None:
+    """An unlisted herb may open or close a line of herbs that run together without doses."""
+    if len(run) < 4 or run[0].dose or run[-1].dose or run[0].stop != run[1].start:
+        return
+    first, last = run[0].start, run[-1].stop
+    opening = _LINE_START.search(chars, max(floor, first - 6), first)
+    if opening and _may_be_a_herb(opening[1]):
+        run.insert(0, Item(*opening.span(1), first))
+    closing = _LINE_END.match(chars, last, limit)
+    if closing and _may_be_a_herb(closing[1]):
+        run.append(Item(last, closing.end(1), closing.end(1)))
 
 
 @cache
@@ -185,8 +193,8 @@ def _prose() -> re.Pattern[str]:
     return re.compile(any_of([*words("not in a name"), *words("prose")]))
 
 
-def _is_prose(text: str) -> bool:
-    return bool(_prose().search(text))
+def _may_be_a_herb(text: str) -> bool:
+    return len(text) <= 5 and bool(_WORD.fullmatch(text)) and not _prose().search(text)
 
 
 def list_items(

@@ -23,8 +23,8 @@ class Link:
 
 
 MAX_CANDIDATES = 5
-# Between these two probabilities the model is unsure, and the rule's nearest name stays.
-_ACCEPTED, _REFUSED = 0.5, 0.05
+# The model needs the first to replace the nearest name, and the second to link where rules do not.
+_ACCEPTED, _UNAIDED = 0.5, 0.8
 _HEADS = ("LESION", "ORGAN")
 _LISTED = re.compile(LIST_GAP)
 _DISTRIBUTES = re.compile("各|均")
@@ -46,7 +46,7 @@ _BESIDE = re.compile(
 # 甘草,每服三钱 is a dose of the whole powder.
 _DOSE_OF_THE_WHOLE = re.compile(r"[,\s]每")
 _AMOUNT = re.compile("量[约为共]{0,2}$|次,[共约]{1,2}$")
-_FLUID = re.compile("[血便尿液水痰汁物]$")
+_AMOUNT_OF = re.compile("(?:[血便尿液水痰汁物量容]|体重|蛋白|色素)$")
 _FITS = {
     "temperature": re.compile("[温热烧]|^t"),
     "pressure": re.compile("压|bp"),
@@ -117,10 +117,9 @@ def open_links(chars: str, quantities: list[Quantity], mentions: list[Mention]) 
 
 def settle(link: Link, probabilities: list[float], *, several: bool = False) -> None:
     """Take the model's answer for a link in doubt: its best name, or `several` that it accepts."""
-    best = max(probabilities)
-    floor = _ACCEPTED if several else max(best, _ACCEPTED)
+    floor = _ACCEPTED if several else max(*probabilities, _ACCEPTED if link.names else _UNAIDED)
     chosen = [name for name, p in zip(link.candidates, probabilities, strict=True) if p >= floor]
-    if chosen or best < _REFUSED:
+    if chosen:
         link.names[:], link.how = chosen, "gatm"
 
 
@@ -233,7 +232,13 @@ def _suits(chars: str, quantity: Quantity, name: Mention) -> bool:
         return style == "size" and name.label in _HEADS
     if fits := _FITS.get("kg" if quantity.unit_code == "kg" else quantity.dimension or ""):
         return bool(fits.search(chars[name.start : name.end]))
-    return name.sure and (name.label == "TEST" or style == "dose" or quantity.dimension == "amount")
+    if name.start >= quantity.end or name.label in DOSED:
+        return name.sure and (
+            style == "dose" or quantity.dimension == "amount" or name.label == "TEST"
+        )
+    if style == "dose":
+        return bool(_AMOUNT_OF.search(chars, name.start, name.end))
+    return name.label == "TEST" and quantity.dimension != "radiation"
 
 
 def _likely(chars: str, quantity: Quantity, near: list[Mention]) -> list[Mention]:
@@ -245,6 +250,6 @@ def _likely(chars: str, quantity: Quantity, near: list[Mention]) -> list[Mention
     if quantity.dimension in _FITS or quantity.unit_code == "kg":
         return near
     if _AMOUNT.search(chars, max(0, quantity.start - 4), quantity.start):  # 黑便,呈糊状,量约100g
-        return [m for m in near if _FLUID.search(chars, m.start, m.end)]
+        return [m for m in near if _AMOUNT_OF.search(chars, m.start, m.end)]
     close = [m for m in near if quantity.start - m.end <= 12 and quantity.dimension != "ratio"]
     return [name for name in close if _stands_before(chars, name, quantity)]

@@ -221,7 +221,7 @@ def _take_item(text: str, name: Mention) -> Mention:
 
 @cache
 def _lead_in() -> re.Pattern[str]:
-    return re.compile(f"(?:.*{any_of(words('lead'))})?{any_of(words('note'))}*")
+    return re.compile(f"(?:.*{any_of(words('lead'))}(?<!后(?=[下入煎])))?{any_of(words('note'))}*")
 
 
 @cache

@@ -15,8 +15,9 @@ from tcm_spacy.schema.quantities import Measurement, PrescribedHerb, Prescriptio
 from tcm_spacy.text.lexicon import Match
 
 _HERBAL = ("HERB", "FORMULA", "SUBSTANCE")
-# A name further off is as often the whole powder as the herb: 共为细末,每服三钱.
 _DISTANT = ("gatm", "nearest")
+# Past these words a dose is of the whole remedy, not of the herb: 甘草,共为细末,每服三钱.
+_OF_THE_WHOLE = re.compile("[每服共末丸。]|.{13}")
 _DAILY = re.compile("(?:[日天]|每周)服?$")
 _PACKETS_WITHIN = 30
 
@@ -80,7 +81,9 @@ def _doses(
     for row in rows:
         if row.kind != "measure" or row.entity_start is None or row.entity_end is None:
             continue
-        if row.entity_type in _HERBAL and row.entity not in no_herbs and row.link not in _DISTANT:
+        if row.link in _DISTANT and _OF_THE_WHOLE.search(known.folded, row.entity_end, row.start):
+            continue
+        if row.entity_type in _HERBAL and row.entity not in no_herbs:
             name, dose = (row.entity_start, row.entity_end), (row.start, row.end)
             if known.reading.moves_offsets:
                 name, dose = ((index(start), index(end)) for start, end in (name, dose))
