@@ -24,7 +24,7 @@ from tcm_spacy.clinical.intent.keywords import keyword_vectors
 from tcm_spacy.clinical.intent.question import QUERY_CHARS, Candidate, find_candidate, plain
 from tcm_spacy.nn.batching import length_buckets, padded_rows
 from tcm_spacy.nn.intent import losses
-from tcm_spacy.nn.intent.examples import DEFAULT_WEIGHTS, evidence, joined, with_added
+from tcm_spacy.nn.intent.examples import DEFAULT_WEIGHTS, AddedIntents, evidence, joined, with_added
 from tcm_spacy.nn.intent.matchers import Vectors
 from tcm_spacy.results.analyses import analysis, remember
 from tcm_spacy.results.fields import INTENT, Field
@@ -38,11 +38,11 @@ _TABLES_FILE = "tables.safetensors"
 
 
 class _Known(NamedTuple):
-    """The vectors of the trained intents' names, and of each added intent's examples."""
+    """The vectors of the trained intents' names, and of the added intents."""
 
     weights_version: object
     names: Tensor
-    examples: list[Tensor]
+    added: AddedIntents | None
 
 
 class IntentMatcher(TorchPipe):
@@ -64,8 +64,9 @@ class IntentMatcher(TorchPipe):
             raise ValueError(f"alternatives cannot be negative, and is {alternatives}.")
         super().__init__(vocab, model, name)
         self.stage, self.consistency, self.alternatives = stage, consistency, alternatives
-        # Fitted after training: "gate" tells queries from statements, "rarity" weighs keywords.
-        self.tables: dict[str, NDArray[np.float16]] = {}
+        # Fitted after training: "gate" tells queries from statements, "rarity" weighs keywords,
+        # and "usual_values" at "usual_columns" are the centres of clusters of training queries.
+        self.tables: dict[str, NDArray[Any]] = {}
         self._known: _Known | None = None
 
     @property
@@ -151,10 +152,17 @@ class IntentMatcher(TorchPipe):
         keywords = torch.from_numpy(keyword_vectors(queries, self.tables.get("rarity")))
         return joined(vectors or self.embed(queries), keywords.to(self.device))
 
-    def embed_intent(self, name: str, examples: Sequence[str]) -> Tensor:
-        """The vectors that stand for an added intent. A Chinese name is one more example."""
-        named = find_candidate(name)
-        return self.comparable([*examples, named.query] if named else examples)
+    def describe(self, intents: Iterable[tuple[str, Sequence[str]]]) -> AddedIntents:
+        """Intents from their names and folded examples. A Chinese name is one more example."""
+        examples = [
+            self.comparable([*queries, named.query] if (named := find_candidate(name)) else queries)
+            for name, queries in intents
+        ]
+        values = self.tables.get("usual_values", np.zeros((1, 1)))
+        columns = self.tables.get("usual_columns", values)
+        usual = np.zeros((len(values), examples[0].shape[1]), dtype=np.float32)
+        np.put_along_axis(usual, columns.astype(int), values, axis=1)
+        return AddedIntents(examples, F.normalize(torch.from_numpy(usual)).to(self.device))
 
     def loss(self, examples: list[Example]) -> Tensor:
         queries, golds, paraphrases = [], [], {}
@@ -194,7 +202,7 @@ class IntentMatcher(TorchPipe):
             self._known = _Known(
                 version,
                 self.embed([plain(label) for label in self.trained_labels]).intent,
-                [self.embed_intent(name, examples) for name, examples in self.added.items()],
+                self.describe(self.added.items()) if self.added else None,
             )
         return self._known
 
@@ -204,10 +212,10 @@ class IntentMatcher(TorchPipe):
         known, vectors = self._known_intents(), self.embed(queries)
         logits = self.network.logits(vectors.intent, known.names)
         trained = (logits / self.cfg.get("temperature", 1.0)).softmax(-1)
-        if not known.examples:
+        if known.added is None:
             return trained
         weights = logits.new_tensor(self.cfg.get("added_weights", DEFAULT_WEIGHTS))
-        found = evidence(self.comparable(queries, vectors), known.examples)
+        found = evidence(self.comparable(queries, vectors), known.added)
         shares = with_added(trained, found @ weights)
         # Examples given for a trained intent add to that intent's share.
         labels = self.labels
@@ -221,7 +229,7 @@ class IntentMatcher(TorchPipe):
         wanted: list[tuple[int, Candidate, bool]] = []
         for index, doc in enumerate(docs):
             if candidate := find_candidate(analysis(doc).text):
-                asks = gate is None or is_query(gate, candidate.asking)
+                asks = gate is None or is_query(gate, candidate)
                 # A user's intent need not be a question, so it may overrule the gate.
                 if asks or (self.added and candidate.is_whole_text):
                     wanted.append((index, candidate, asks))

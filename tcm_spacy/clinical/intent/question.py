@@ -11,8 +11,9 @@ TAIL_CHARS = 200  # how far from the end of a longer one its question may stand
 BARE_QUESTION_CHARS = 6  # anything shorter, like 严重吗?, needs the sentence before it
 
 _CUE = re.compile(
-    "[?吗呢么嘛啥咋哪怎]|如何|为何|[是能可]否|多[少久长]|请[问教]|想(?:问|知道|了解)|咨询|求助|求解"
-    "|是不是|能不能|会不会|要不要|可不可|用不用|需不需|该不该|有没有|好不好|行不行"
+    "[?吗呢么嘛啥咋哪怎谁]|[如为是有]何|何时|[是能可]否|多[少久长大厚钱]|几科|那家"
+    "|请[问教]|想(?:问|知道|了解)|咨询|求[助解教]|急求|(?:请|麻烦|求)(?:医生|大夫|专家|您|帮)"
+    r"|([是能会要可用需该有好行算疼贵对])[不没]\1"
 )
 _SENTENCE_END = re.compile("[。!?;\n]+")
 _PAUSE = re.compile("[,. ]")
@@ -27,6 +28,11 @@ class Candidate(NamedTuple):
     start: int
     end: int
     is_whole_text: bool
+
+
+def has_cue(chars: str) -> bool:
+    """Whether folded text has a question word or a question mark."""
+    return _CUE.search(chars) is not None
 
 
 def plain(text: str) -> str:
@@ -46,7 +52,7 @@ def find_candidate(text: str) -> Candidate | None:
 
 def _candidate_in(text: str, first: int, last: int, *, is_whole: bool = False) -> Candidate | None:
     folded = fold(text[first:last])
-    if not is_whole and not _CUE.search("".join(folded.split())):
+    if not is_whole and not has_cue("".join(folded.split())):
         return None
     reading = Reading(folded)
     chars = reading.chars
@@ -76,7 +82,10 @@ def _last_question(chars: str) -> tuple[int, int, int] | None:
     starts = [bound for bound in bounds if bound <= cues[-1]]
     end = min(bounds[len(starts)], cues[-1] + QUERY_CHARS // 2)
     start = next((s for s in reversed(starts) if end - s >= BARE_QUESTION_CHARS), 0)
+    asking = starts[-1]
+    if _CUE.search(chars, start, asking):  # a run of short questions asks as one
+        asking = start
     if end - start > QUERY_CHARS:
         pause = _PAUSE.search(chars, end - QUERY_CHARS, end - QUERY_CHARS // 2)
         start = pause.end() if pause else end - QUERY_CHARS
-    return start, max(start, starts[-1]), end
+    return start, max(start, asking), end

@@ -1,6 +1,6 @@
 """Score intents that are known only by a few examples."""
 
-from collections.abc import Sequence
+from typing import NamedTuple
 
 import torch
 from torch import Tensor
@@ -11,7 +11,7 @@ from tcm_spacy.nn.intent.matchers import Vectors
 # How much of the cosine between a query and an example is due to intent, wording and keywords.
 SHARES = (0.15, 0.15, 0.7)
 # Weights of `evidence` for a model that has not been calibrated.
-DEFAULT_WEIGHTS = (20.0, 4.0, 0.0, -8.0)
+DEFAULT_WEIGHTS = (28.0, 5.0, 0.0, 7.0, -14.0)
 
 
 def joined(vectors: Vectors, keywords: Tensor) -> Tensor:
@@ -20,17 +20,28 @@ def joined(vectors: Vectors, keywords: Tensor) -> Tensor:
     return torch.cat([share**0.5 * F.normalize(part) for share, part in parts], dim=-1)
 
 
-def evidence(queries: Tensor, examples: Sequence[Tensor]) -> Tensor:
-    """What speaks for each intent, [query, intent, 4], given its examples [example, width].
+class AddedIntents(NamedTuple):
+    """Each intent's examples [example, width], and the centres [cluster, width] of clusters of
+    training queries. All are unit vectors."""
 
-    The cosine to their centre, that to the nearest, how few they are, and 1 for the bias.
+    examples: list[Tensor]
+    usual: Tensor
+
+
+def evidence(queries: Tensor, added: AddedIntents) -> Tensor:
+    """What speaks for and against each intent, [query, intent, 5].
+
+    The cosine to the centre of its examples, and to the nearest one. That to the nearest usual
+    query, without which examples about 副作用 would claim every query about 作用. How few the
+    examples are, and 1 for the bias.
     """
+    usual = (queries @ added.usual.T).max(1).values
+    one = torch.ones_like(usual)
     columns = []
-    for vectors in examples:
-        centre = queries @ F.normalize(vectors.mean(0), dim=0)
-        nearest = (queries @ vectors.T).max(1).values
-        one = torch.ones_like(centre)
-        columns.append(torch.stack([centre, nearest, one / len(vectors), one], dim=-1))
+    for examples in added.examples:
+        centre = queries @ F.normalize(examples.mean(0), dim=0)
+        nearest = (queries @ examples.T).max(1).values
+        columns.append(torch.stack([centre, nearest, usual, one / len(examples), one], dim=-1))
     return torch.stack(columns, dim=1)
 
 

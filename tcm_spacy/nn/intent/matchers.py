@@ -1,4 +1,4 @@
-"""S-BCN's tower, which queries and intent names share, and the plain classifier it is set beside."""
+"""S-BCN's tower, which queries and intent names share, and the baseline classifier."""
 
 from typing import NamedTuple
 

@@ -10,6 +10,8 @@ from pathlib import Path
 import numpy as np
 import spacy
 import torch
+from numpy.typing import NDArray
+from spacy.util import minibatch
 from torch.nn import functional as F
 
 from tcm_spacy.clinical.intent.keywords import fit_rarity
@@ -20,8 +22,10 @@ from tcm_spacy.training.intent.gate import fit_gate
 from tcm_spacy.training.intent.rows import Row, read_labelled, read_rows
 
 # The share of all queries that an added intent is taken to have.
-ADDED_PRIOR = 0.1
+ADDED_PRIOR = 0.04
 _EPISODE_SHOTS = (1, 1, 2, 2, 3, 3, 4, 5, 6)
+_CLUSTERS = 256
+_KEPT_ENTRIES = 384
 
 
 def folded(rows: list[Row]) -> list[Row]:
@@ -46,22 +50,45 @@ def fit_temperature(matcher: IntentMatcher, tune: list[Row]) -> float:
     return round(best * matcher.cfg.get("temperature", 1.0), 3)
 
 
+def fit_usual(matcher: IntentMatcher, queries: list[str]) -> dict[str, NDArray]:
+    """The largest entries of the centres of clusters of queries."""
+    from scipy.sparse import csr_matrix, vstack
+    from sklearn.cluster import KMeans
+
+    queries = sorted(set(queries))
+    chunks = (matcher.comparable(chunk).cpu().numpy() for chunk in minibatch(queries, 512))
+    clusters = KMeans(
+        min(_CLUSTERS, len(queries) // 8 + 1), init="random", max_iter=10, n_init=1, random_state=0
+    )
+    centres = clusters.fit(vstack([csr_matrix(chunk) for chunk in chunks])).cluster_centers_
+    columns = np.argsort(-np.abs(centres), axis=1)[:, :_KEPT_ENTRIES]
+    values = np.take_along_axis(centres, columns, axis=1)
+    return {"usual_values": values.astype(np.float16), "usual_columns": columns.astype(np.uint16)}
+
+
 def fit_added_weights(matcher: IntentMatcher, added: list[Row], tune: list[Row]) -> list[float]:
     """Add each intent from a few of its rows, and learn to tell its other rows from `tune`."""
     from sklearn.linear_model import LogisticRegression
 
     rng = random.Random(0)
     others = matcher.comparable([row["text"] for row in tune])
-    positive, negative = [], []
-    for label, texts in by_label(added).items():
-        for shots in (shots for shots in _EPISODE_SHOTS if shots < len(texts)):
-            rng.shuffle(texts)
-            examples = [matcher.embed_intent(label, texts[:shots])]
-            positive.append(evidence(matcher.comparable(texts[shots:]), examples)[:, 0])
-            negative.append(evidence(others, examples)[:, 0])
-    if not positive:
+    episodes = [
+        (label, rng.sample(texts, len(texts)), shots)
+        for label, texts in by_label(added).items()
+        for shots in _EPISODE_SHOTS
+        if shots < len(texts)
+    ]
+    if not episodes:
         raise ValueError("Calibrating added intents needs two queries or more for one of them.")
-    yes, no = torch.cat(positive).cpu().numpy(), torch.cat(negative).cpu().numpy()
+    intents = matcher.describe((label, texts[:shots]) for label, texts, shots in episodes)
+    positive = [
+        evidence(matcher.comparable(texts[shots:]), intents._replace(examples=[examples]))[:, 0]
+        for examples, (_, texts, shots) in zip(intents.examples, episodes, strict=True)
+    ]
+    yes, no = (
+        torch.cat(positive).cpu().numpy(),
+        evidence(others, intents).flatten(0, 1).cpu().numpy(),
+    )
     weight = ADDED_PRIOR / (1 - ADDED_PRIOR) * len(no) / len(yes)
     model = LogisticRegression(C=10, fit_intercept=False, class_weight={0: 1, 1: weight})
     model.fit(np.concatenate([yes, no]), [1] * len(yes) + [0] * len(no))
@@ -71,14 +98,16 @@ def fit_added_weights(matcher: IntentMatcher, added: list[Row], tune: list[Row])
 def calibrate(matcher: IntentMatcher, data: Path, added: Path | None) -> None:
     tune = folded(read_rows(data / "tune.jsonl"))
     real = [row for row in read_rows(data / "unlabelled.jsonl") if row["real"]]
-    queries = [row["text"] for row in folded(read_rows(data / "train.jsonl")) + real]
+    train = [row["text"] for row in folded(read_rows(data / "train.jsonl"))]
+    unlabelled = [row["text"] for row in real]
     matcher.cfg["temperature"] = fit_temperature(matcher, tune)
-    matcher.tables["rarity"] = fit_rarity(queries)
+    matcher.tables["rarity"] = fit_rarity(train + unlabelled)
+    matcher.tables.update(fit_usual(matcher, train))
     if added:
         rows = folded(read_labelled(added))
         matcher.cfg["added_weights"] = fit_added_weights(matcher, rows, tune)
     if statements := [row["text"] for row in read_rows(data / "statements.jsonl")]:
-        matcher.tables["gate"] = fit_gate(queries, statements)
+        matcher.tables["gate"] = fit_gate(train, unlabelled, statements)
 
 
 def main() -> None:

@@ -19,12 +19,13 @@ from tcm_spacy.training.intent.variations import Variations
 
 TUNE_EVERY = 12
 ALTERED_PER_LABELLED = 24
+STATEMENTS_A_FILE = 5000
 
 
-def own_sources(labelled: Path, unlabelled: Path | None, statements: Path | None) -> Sources:
-    return Sources(
-        read_labelled(labelled), read_texts(unlabelled), statements=read_texts(statements)
-    )
+def _statements(paths: list[Path]) -> list[str]:
+    """An even sample of each file: the gate is small, and gains nothing from more."""
+    files = map(read_texts, paths)
+    return [text for texts in files for text in texts[:: len(texts) // STATEMENTS_A_FILE + 1]]
 
 
 def _query(text: str) -> str:
@@ -104,13 +105,21 @@ def main() -> None:
     parser.add_argument("source", type=Path, help="the corpora folder, or your labelled queries")
     parser.add_argument("out", type=Path)
     parser.add_argument("--unlabelled", type=Path, help="more of your queries, without labels")
-    parser.add_argument("--statements", type=Path, help="texts that ask nothing: case records")
+    parser.add_argument(
+        "--statements",
+        type=Path,
+        nargs="+",
+        default=[],
+        help="texts that ask nothing: case records",
+    )
     args = parser.parse_args()
     try:
+        statements = _statements(args.statements)
         if args.source.is_dir():
-            sources = public_sources(args.source, args.statements)
+            sources = public_sources(args.source, statements)
         else:
-            sources = own_sources(args.source, args.unlabelled, args.statements)
+            sources = Sources(read_labelled(args.source), statements=statements)
+        sources.unlabelled += read_texts(args.unlabelled)
         print(convert(sources, args.out))
     except (OSError, ValueError) as error:
         sys.exit(str(error))

@@ -1,18 +1,18 @@
 """Read the public corpora that tcm_intent learns from, and is measured on."""
 
 import csv
-import random
 from dataclasses import dataclass, field
 from io import StringIO
+from itertools import takewhile
 from pathlib import Path
 
+from tcm_spacy.clinical.intent.question import has_cue, plain
 from tcm_spacy.text.tables import read_text
 from tcm_spacy.training.held_out import digest
 from tcm_spacy.training.intent.rows import Row, read_rows
 
 # CMID classes that are no intent: several questions, and undecidable.
 _NOT_INTENTS = ("多问", "无法确定")
-_CASE_RECORDS = 6000
 
 
 @dataclass
@@ -27,7 +27,7 @@ class Sources:
     new_intents: list[Row] = field(default_factory=list)
 
 
-def public_sources(corpora: Path, case_records: Path | None) -> Sources:
+def public_sources(corpora: Path, statements: list[str]) -> Sources:
     train, dev, unlabelled = (
         read_rows(corpora / f"intent/kuake_qic/KUAKE-QIC_{split}.json")
         for split in ("train", "dev", "test")
@@ -55,8 +55,10 @@ def public_sources(corpora: Path, case_records: Path | None) -> Sources:
         ],
         paraphrases=[(pair[1], pair[2]) for pair in pairs if pair[0] == "1"],
         statements=[
-            *_records(corpora, case_records),
-            *(row["answer"] for row in consultations[::3]),
+            *statements,
+            *_hospital_notes(corpora),
+            *(row["answer"] for row in consultations[::4]),
+            *(story for row in consultations[::2] if (story := _story(row["ask"]))),
         ],
         test=[{"text": row["query"], "label": row["label"]} for row in dev],
         new_intents=[
@@ -72,10 +74,14 @@ def cmid_label(row: Row) -> str:
     return "".join(row[key][0].strip("'") for key in ("label_4class", "label_36class"))
 
 
-def _records(corpora: Path, case_records: Path | None) -> list[str]:
-    cases = [row["text"] for row in read_rows(case_records)] if case_records else []
+def _story(consultation: str) -> str:
+    """The sentences that a patient writes before the first question."""
+    sentences = (sentence + "。" for sentence in consultation.split("。")[:-1])
+    return "".join(takewhile(lambda sentence: not has_cue(plain(sentence)), sentences))
+
+
+def _hospital_notes(corpora: Path) -> list[str]:
     return [
-        *random.Random(0).sample(cases, min(len(cases), _CASE_RECORDS)),
         *(row["text"] for row in read_rows(corpora / "quantity/yidu_s4k/train.json")),
         *(
             row["input"].rpartition("。")[0]  # each closes with a question to a language model

@@ -1,0 +1,116 @@
+"""Accuracy on intents that the model never saw, from a few examples of each.
+
+python -m tcm_spacy.training.intent.few_shot DATA [--model tcm_spacy] [--baseline NAME]
+"""
+
+import argparse
+import random
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from statistics import mean
+
+import numpy as np
+import spacy
+from numpy.typing import NDArray
+from spacy.language import Language
+
+from tcm_spacy.nn.intent.examples import DEFAULT_WEIGHTS, evidence
+from tcm_spacy.training.intent.calibrate import by_label, folded
+from tcm_spacy.training.intent.rows import read_rows
+from tcm_spacy.user_intents import add_intent, remove_intent
+
+SHOTS = (1, 5, 20)
+DRAWS = 10
+LEAST_QUERIES, MOST_QUERIES = 25, 80
+# CMID classes that mean much the same as one of KUAKE-QIC's, and so are not new.
+LIKE_TRAINED = {
+    *("病症治疗方法", "病症临床表现(病症表现)", "病症病因", "病症定义", "病症推荐医院", "病症禁忌"),
+    *("药物作用", "药物适用症", "药物价钱", "治疗方案方法", "治疗方案费用", "治疗方案正常指标"),
+}
+
+Intents = dict[str, list[str]]
+# Given each intent's examples, the label of each query.
+Labeller = Callable[[Intents, Sequence[str]], list[str | None]]
+
+
+def draws(intents: Intents, shots: int) -> Iterator[tuple[Intents, Intents]]:
+    """Examples, and the other queries. Every method gets the same draws."""
+    for seed in range(DRAWS):
+        rng = random.Random(seed)
+        order = {label: rng.sample(texts, len(texts)) for label, texts in intents.items()}
+        yield {k: v[:shots] for k, v in order.items()}, {k: v[shots:] for k, v in order.items()}
+
+
+def accuracy(labeller: Labeller, intents: Intents, shots: int) -> float:
+    """The mean over intents and draws."""
+    shares = []
+    for examples, queries in draws(intents, shots):
+        found = iter(labeller(examples, [text for texts in queries.values() for text in texts]))
+        shares += [mean(next(found) == label for _ in texts) for label, texts in queries.items()]
+    return mean(shares)
+
+
+def among_added(nlp: Language, examples: Intents, queries: Sequence[str]) -> list[str | None]:
+    """The best of the added intents, whatever the trained ones score."""
+    matcher = nlp.get_pipe("tcm_intent")
+    found = evidence(matcher.comparable(queries), matcher.describe(examples.items()))
+    best = (found @ found.new_tensor(matcher.cfg.get("added_weights", DEFAULT_WEIGHTS))).argmax(1)
+    return [list(examples)[index] for index in best.tolist()]
+
+
+def among_all(nlp: Language, examples: Intents, queries: Sequence[str]) -> list[str | None]:
+    """What a user gets: the added intents compete with the trained ones and with null."""
+    for label, texts in examples.items():
+        add_intent(nlp, label, texts)
+    found = [doc._.intent for doc in nlp.pipe(queries)]
+    for label in examples:
+        remove_intent(nlp, label)
+    return [intent.label if intent else None for intent in found]
+
+
+def nearest_centre(
+    vectors: dict[str, NDArray], examples: Intents, queries: Sequence[str]
+) -> list[str | None]:
+    """The baseline, which also has each name as an example."""
+    centres = np.array([sum(vectors[t] for t in [k, *texts]) for k, texts in examples.items()])
+    centres /= np.linalg.norm(centres, axis=1, keepdims=True)
+    best = (np.array([vectors[query] for query in queries]) @ centres.T).argmax(1)
+    return [list(examples)[index] for index in best]
+
+
+def sentence_vectors(name: str, intents: Intents) -> dict[str, NDArray]:
+    from sentence_transformers import SentenceTransformer
+
+    texts = [text for label, queries in intents.items() for text in (label, *queries)]
+    vectors = SentenceTransformer(name).encode(texts, normalize_embeddings=True)
+    return dict(zip(texts, vectors, strict=True))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Measure intents added from a few examples.")
+    parser.add_argument("data", type=Path, help="the folder that convert wrote")
+    parser.add_argument("--model", default="tcm_spacy")
+    parser.add_argument("--baseline", help="a sentence-transformers model, used untuned")
+    args = parser.parse_args()
+    intents = {
+        label: distinct[:MOST_QUERIES]
+        for label, texts in by_label(folded(read_rows(args.data / "new_intents.jsonl"))).items()
+        if len(distinct := list(dict.fromkeys(texts))) >= LEAST_QUERIES
+    }
+    if not intents:
+        parser.error(f"new_intents.jsonl has no intent with {LEAST_QUERIES} queries")
+    new = {label: texts for label, texts in intents.items() if label not in LIKE_TRAINED}
+    nlp = spacy.load(args.model, enable=["tcm_intent"])
+    labellers: dict[str, Labeller] = {"tcm_intent": partial(among_added, nlp)}
+    if args.baseline:
+        labellers[args.baseline] = partial(nearest_centre, sentence_vectors(args.baseline, intents))
+    trials = [(*named, chosen) for chosen in (new, intents) for named in labellers.items()]
+    trials.append(("tcm_intent, beside the trained intents", partial(among_all, nlp), new))
+    for name, labeller, chosen in trials:
+        scores = ", ".join(f"{k}: {accuracy(labeller, chosen, k):.3f}" for k in SHOTS)
+        print(f"{len(chosen)} intents, {sum(map(len, chosen.values()))} queries, {name}: {scores}")
+
+
+if __name__ == "__main__":
+    main()
