@@ -36,6 +36,7 @@ def test_markup_wraps_and_junk_are_removed(tmp_path, encoding):
 def test_later_visits_and_comparisons_stay_in_their_case(tmp_path):
     case = f"{COUGH}\n二诊：咳减，血沉<20，体温>37℃。"
     assert cases(tmp_path, "book.txt", f"{case}\n{PAIN}") == {case, PAIN}
+    assert cases(tmp_path, "book.html", case.replace("<", "&lt;") + "&nbsp;") == {case}
 
 
 @pytest.mark.parametrize(

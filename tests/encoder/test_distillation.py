@@ -73,7 +73,7 @@ def test_parts_share_the_texts_and_the_student_reads_them(tmp_path):
 @pytest.mark.parametrize(
     "config", ["ner_teacher", "ner_distilled", "ner_bilstm", "pipeline_transformer"]
 )
-def test_the_config_trains(config, tiny_bert, tmp_path):
+def test_the_config_trains_and_saves_no_training_words(config, tiny_bert, tmp_path):
     from spacy.cli.train import train
 
     write_docbin([Labelled(DEV, [(7, 9, "SYMPTOM")])], tmp_path / "gold.spacy")
@@ -85,6 +85,10 @@ def test_the_config_trains(config, tiny_bert, tmp_path):
     }
     train(CONFIGS / f"{config}.cfg", tmp_path / "out", overrides=overrides)
     assert spacy.load(tmp_path / "out/model-last").meta["performance"]["tcm_ner_loss"] > 0
+    if config != "ner_bilstm":
+        assert "咳嗽" not in json.loads(
+            (tmp_path / "out/model-last/vocab/strings.json").read_bytes()
+        )
 
 
 def test_softmax_tags_learn_by_cross_entropy():

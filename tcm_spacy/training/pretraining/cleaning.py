@@ -1,5 +1,6 @@
 """Cut the raw text of a book or an export into clean cases."""
 
+import html
 import re
 from collections.abc import Iterator
 
@@ -13,7 +14,7 @@ CASE_LENGTH = 1200
 _HEADING = re.compile(r"<(篇名|目录)>|(书名|作者|朝代|年份)[:：]|#{1,6} |中医瑰宝苑")
 _LINE_BREAK = re.compile(r"<br\s*/?>|</(?:p|div|tr|h\d)>|\r\n?|\|", re.IGNORECASE)
 _MARKUP = re.compile(
-    r"</?[A-Za-z][A-Za-z0-9]*(?: +[\w-]+=[^<>\n]{0,200})? */?>|&(?:nbsp|#\d+);|\\x|https?://[!-~]+"
+    r"</?[A-Za-z][A-Za-z0-9]*(?: +[\w-]+=[^<>\n]{0,200})? */?>|\\x|https?://[!-~]+"
     rf"|^(?:属性|内容)：|(?<=[{HAN}])[HK]T(?=[{HAN}])",  # HT and KT stand for glyphs that GBK lacks
     re.MULTILINE,
 )
@@ -40,7 +41,7 @@ _CASE_START = re.compile(
 
 def clean(text: str) -> str:
     """Text without markup, junk characters, runs of spaces or empty lines."""
-    text = _JUNK.sub("", _MARKUP.sub("", _LINE_BREAK.sub("\n", text)))
+    text = _JUNK.sub("", html.unescape(_MARKUP.sub("", _LINE_BREAK.sub("\n", text))))
     text = _SPACE_AT_PUNCTUATION.sub("", _SPACES.sub(" ", text))
     return "\n".join(filter(None, map(str.strip, text.split("\n"))))
 
