@@ -16,9 +16,9 @@ from torch import Tensor
 from tcm_spacy.architectures.pipes import TorchPipe
 from tcm_spacy.architectures.quantities.pairs import Pair, Sentence, collate, encode_pair, word_ids
 from tcm_spacy.architectures.quantities.parsing import (
-    HostTrees,
     cut_words,
     export_parser,
+    host_tree,
     own_trees,
 )
 from tcm_spacy.architectures.quantities.questions import Question, gold_questions
@@ -152,11 +152,8 @@ class QuantityLinker(TorchPipe):
     def _parse(self, questions: Sequence[Question]) -> list[Sentence]:
         contexts = [question.context() for question in questions]
         if self.cfg["parser"] is None:
-            hosts = {doc: HostTrees(doc) for doc in {question.doc for question in questions}}
-            trees = [
-                hosts[q.doc].between(c.start, c.end)
-                for q, c in zip(questions, contexts, strict=True)
-            ]
+            pairs = zip(questions, contexts, strict=True)
+            trees = [host_tree(question.doc, (c.start, c.end)) for question, c in pairs]
         else:
             words = [(c.chars, cut_words(c.chars, c.start, c.end, c.wholes())) for c in contexts]
             trees = own_trees(self.cfg["parser"], self._parser_weights, words)

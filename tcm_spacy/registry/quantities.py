@@ -109,10 +109,10 @@ def make_gatm(
 
 
 @registry.readers("tcm_spacy.QuantityCorpus.v1")
-def make_quantity_corpus(path: Path) -> Callable[[Language], Any]:
+def make_quantity_corpus(path: Path, host: str | None = None) -> Callable[[Language], Any]:
     from tcm_spacy.training.quantities.labels import read_examples
 
-    return partial(read_examples, path)
+    return partial(read_examples, path, host=host)
 
 
 @registry.misc("tcm_spacy.QuantityWord2Vec.v1")

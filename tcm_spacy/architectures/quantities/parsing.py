@@ -5,7 +5,9 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
+from operator import attrgetter
 from pathlib import Path
+from threading import Lock
 from typing import Any
 
 import spacy
@@ -16,8 +18,10 @@ from spacy.vocab import Vocab
 
 from tcm_spacy.clinical.quantities.trees import Span, Tree
 from tcm_spacy.results.analyses import analysis
-from tcm_spacy.results.splitting import token_bounds
 from tcm_spacy.text.segmentation import piece_bounds, word_cuts
+
+# One thread must not close the memory zone under another.
+_PARSING = Lock()
 
 
 def export_parser(pipeline: Path) -> tuple[dict[str, Any], bytes]:
@@ -49,7 +53,7 @@ def own_trees(
 ) -> list[Tree]:
     """A tree for each (characters, words)."""
     parser = _parser(json.dumps(config), weights)
-    with parser.vocab.memory_zone():
+    with _PARSING, parser.vocab.memory_zone():
         docs = [
             Doc(
                 parser.vocab,
@@ -62,24 +66,18 @@ def own_trees(
     return [Tree(words, row) for (_, words), row in zip(sentences, heads, strict=True)]
 
 
-class HostTrees:
-    """The parse that a Doc already has, in the offsets of its reading."""
-
-    def __init__(self, doc: Doc) -> None:
-        if not doc.has_annotation("DEP"):
-            raise ValueError(
-                "tcm_quantity_linker was trained on a host pipeline's trees, and this Doc has "
-                "none. Put it after that pipeline's parser."
-            )
-        index = analysis(doc).reading.index
-        self._starts, self._ends = (
-            [index(at) for at in side.tolist()] for side in token_bounds(doc)
+def host_tree(doc: Doc, stretch: Span) -> Tree:
+    """The parse that a Doc already has, for a stretch of its reading."""
+    if not doc.has_annotation("DEP"):
+        raise ValueError(
+            "tcm_quantity_linker was trained on a host pipeline's trees, and this Doc has none. "
+            "Put it after that pipeline's parser."
         )
-        self._offsets = doc.to_array("HEAD").astype("int64").tolist()
-
-    def between(self, start: int, end: int) -> Tree:
-        first, last = bisect_right(self._ends, start), bisect_left(self._starts, end)
-        kept = [i for i in range(first, last) if self._starts[i] < self._ends[i]]
-        place = {token: position for position, token in enumerate(kept)}
-        heads = [place.get(i + self._offsets[i], place[i]) for i in kept]
-        return Tree([(self._starts[i], self._ends[i]) for i in kept], heads)
+    reading = analysis(doc).reading
+    start, end = reading.span(*stretch)
+    first = max(bisect_right(doc, start, key=attrgetter("idx")) - 1, 0)
+    tokens = doc[first : bisect_left(doc, end, key=attrgetter("idx"))]
+    kept = [token for token in tokens if not token.is_space]
+    place = {token.i: position for position, token in enumerate(kept)}
+    words = [(reading.index(token.idx), reading.index(token.idx + len(token))) for token in kept]
+    return Tree(words, [place.get(token.head.i, place[token.i]) for token in kept])

@@ -44,7 +44,7 @@ _BESIDE = re.compile(
     "(?:(?:其内|[,分]内[见可示]|伴|邻近|周围|远端|边缘)[^,。;]{0,12}|与[^,。;]{0,6})$"
 )
 # 甘草,每服三钱 is a dose of the whole powder.
-_DOSE_OF_THE_WHOLE = re.compile(r"[,\s]每")
+_DOSE_OF_THE_WHOLE = re.compile(r"[,\s](?:每|[早午晚晨夜]{0,2}各?服)")
 _AMOUNT = re.compile("量[约为共]{0,2}$|次,[共约]{1,2}$")
 _AMOUNT_OF = re.compile("(?:[血便尿液水痰汁物量容]|体重|蛋白|色素)$")
 _FITS = {
@@ -232,6 +232,10 @@ def _suits(chars: str, quantity: Quantity, name: Mention) -> bool:
         return style == "size" and name.label in _HEADS
     if fits := _FITS.get("kg" if quantity.unit_code == "kg" else quantity.dimension or ""):
         return bool(fits.search(chars[name.start : name.end]))
+    if name.label in ("HERB", "SUBSTANCE") and _DOSE_OF_THE_WHOLE.search(
+        chars, name.end, quantity.start
+    ):
+        return False
     if name.start >= quantity.end or name.label in DOSED:
         return name.sure and (
             style == "dose" or quantity.dimension == "amount" or name.label == "TEST"

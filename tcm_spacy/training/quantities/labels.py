@@ -6,6 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import spacy
 from pydantic import TypeAdapter, ValidationError
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -67,5 +68,15 @@ def to_example(nlp: Language, passage: Labelled) -> Example:
     return Example(nlp.make_doc(passage["text"]), reference)
 
 
-def read_examples(path: Path, nlp: Language) -> Iterator[Example]:
-    return (to_example(nlp, passage) for passage in read_labelled(path) if passage["text"])
+def read_examples(path: Path, nlp: Language, *, host: str | None = None) -> Iterator[Example]:
+    """With a `host` pipeline, each text comes with that pipeline's tokens and parse."""
+    for passage in read_labelled(path):
+        if passage["text"]:
+            example = to_example(nlp, passage)
+            if host:
+                parsed = _loaded(host)(passage["text"]).to_bytes(exclude=["tensor", "user_data"])
+                example = Example(Doc(nlp.vocab).from_bytes(parsed), example.reference)
+            yield example
+
+
+_loaded = cache(spacy.load)
