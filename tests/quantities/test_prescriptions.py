@@ -122,6 +122,11 @@ def test_what_is_not_prescribed(prescribe, text):
     assert prescribe(text) == []
 
 
+def test_a_prescription_may_follow_a_comment(herbs):
+    text = "按：此属肝郁，柴胡、香附、川芎皆可选用。\n柴胡6g，白芍9g，枳壳6g"
+    assert herbs(text, "normal", "dose") == [("柴胡", 6), ("白芍", 9), ("枳壳", 6)]
+
+
 def test_a_formula_without_herbs(prescribe):
     [found] = prescribe("予小柴胡汤三剂。")
     assert (found["formula"], found["herbs"], found["packets"]) == ("小柴胡汤", [], 3)

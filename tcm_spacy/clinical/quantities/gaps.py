@@ -19,7 +19,7 @@ def _last_filler() -> re.Pattern[str]:
     fillers += [adjuvant + verb for adjuvant in words("adjuvant") for verb in "炒拌制炙浸"]
     reverse = any_of(word[::-1] for word in fillers)
     return re.compile(
-        rf"\)[^()]{{0,30}}\(|\][^\[\]]{{0,20}}\[|{_WORKED}|{reverse}|[\s,:=(\[↑↓\"“”'—…■_×*+-]"
+        rf"\)[^()]{{0,30}}\(|\][^\[\]]{{0,20}}\[|{_WORKED}|{reverse}|[\s,:=(\[↑↓\"“”'—…■_|×*+-]"
     )
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import pairwise
 
 from tcm_spacy.clinical.quantities.herb_lists import Item, Span, is_listed
 from tcm_spacy.text.lexicon import Match
@@ -43,6 +44,15 @@ def commentary(chars: str, sections: Iterable[Span]) -> bytearray:
     for start, end in (*sections, *(match.span() for match in _EXPLAINS.finditer(chars))):
         marks[start:end] = b"\1" * (end - start)
     return marks
+
+
+def is_set_out(chars: str, run: list[Item]) -> bool:
+    """Whether a list has a line of its own, as a prescription that follows a comment does."""
+    return (
+        len(run) >= 3
+        and chars.endswith(("|", "\n", "方:"), 0, run[0].start)
+        and all(item.dose or item.stop == following.start for item, following in pairwise(run))
+    )
 
 
 def prescribed_lists(chars: str, runs: list[list[Item]]) -> list[list[Item]]:

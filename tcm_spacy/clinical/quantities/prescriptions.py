@@ -9,7 +9,12 @@ from tcm_spacy.clinical.quantities.herb_lists import Item, Span, list_items, rea
 from tcm_spacy.clinical.quantities.herb_names import Herb, find_fused, herbs_named, is_processing
 from tcm_spacy.clinical.quantities.mentions import merge_mentions
 from tcm_spacy.clinical.quantities.names import words
-from tcm_spacy.clinical.quantities.prescribing import commentary, formulas_given, prescribed_lists
+from tcm_spacy.clinical.quantities.prescribing import (
+    commentary,
+    formulas_given,
+    is_set_out,
+    prescribed_lists,
+)
 from tcm_spacy.clinical.quantities.rows import typed
 from tcm_spacy.schema.quantities import Measurement, PrescribedHerb, Prescription
 from tcm_spacy.text.lexicon import Match
@@ -34,7 +39,11 @@ def find_prescriptions(
     items = list_items(chars, list(_doses(known, measurements)), names)
     comments = ((index(s.start), index(s.end)) for s in known.sections if s.name == "按语")
     explained = commentary(chars, comments)
-    lists = [run for run in read_lists(chars, items) if not explained[run[0].start]]
+    lists = [
+        run
+        for run in read_lists(chars, items)
+        if not explained[run[0].start] or is_set_out(chars, run)
+    ]
     runs = prescribed_lists(chars, lists)
     pills = {chars[item.start : item.end] for item in items}
     formulas = [term for term in terms if term.label == "FORMULA" and not explained[term.start]]
