@@ -221,7 +221,9 @@ def _take_item(text: str, name: Mention) -> Mention:
 
 @cache
 def _lead_in() -> re.Pattern[str]:
-    return re.compile(f"(?:.*{any_of(words('lead'))}(?<!后(?=[下入煎])))?{any_of(words('note'))}*")
+    lead = f"(?:{any_of(words('lead'))}|[一二两三四五][块个枚条只])"
+    in_a_note = "(?<!后(?=[下入煎]))(?<!去(?=[毛尖心皮核节油壳刺渣]))"
+    return re.compile(f"(?:.*{lead}{in_a_note})?{any_of(words('note'))}*")
 
 
 @cache
