@@ -1,6 +1,6 @@
 """Label the unlabelled queries with the mean of one or more trained teachers.
 
-python -m tcm_spacy.training.intent.distil DATA TEACHER... [--gpu-id 0]
+python -m tcm_spacy.training.intent.distil DATA TEACHERS [--gpu-id 0]
 
 Writes two files in DATA. self_training.jsonl, for a transformer, has the real queries and as many
 altered ones. distilled.jsonl, for the student, has them all, some with a paraphrase.
@@ -60,14 +60,15 @@ def write_distilled(data: Path, rows: list[Row]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description="Label queries with trained intent matchers.")
     parser.add_argument("data", type=Path, help="the folder that convert wrote")
-    parser.add_argument("teachers", type=Path, nargs="+")
+    parser.add_argument("teachers", type=Path, help="a pipeline, or a folder of training runs")
     parser.add_argument("--gpu-id", type=int, default=-1)
     args = parser.parse_args()
     if args.gpu_id >= 0:
         spacy.require_gpu(args.gpu_id)
     unlabelled = read_rows(args.data / "unlabelled.jsonl")
     texts = [row["text"] for row in unlabelled]
-    answers = [teacher_probabilities(teacher, texts) for teacher in args.teachers]
+    teachers = sorted(args.teachers.glob("*/model-last")) or [args.teachers]
+    answers = [teacher_probabilities(teacher, texts) for teacher in teachers]
     if any(labels != answers[0][0] for labels, _ in answers):
         parser.error("the teachers were trained on different intents")
     rows = labelled_rows(unlabelled, answers[0][0], np.mean([p for _, p in answers], axis=0))

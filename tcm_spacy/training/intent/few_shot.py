@@ -12,16 +12,19 @@ from statistics import mean
 
 import numpy as np
 import spacy
+import torch
 from numpy.typing import NDArray
 from spacy.language import Language
+from torch import Tensor
 
+from tcm_spacy.components.intent import IntentMatcher
 from tcm_spacy.nn.intent.examples import DEFAULT_WEIGHTS, evidence
 from tcm_spacy.training.intent.calibrate import by_label, folded
 from tcm_spacy.training.intent.rows import read_rows
 from tcm_spacy.user_intents import add_intent, remove_intent
 
 SHOTS = (1, 5, 20)
-DRAWS = 10
+DRAWS = 5
 LEAST_QUERIES, MOST_QUERIES = 25, 80
 # CMID classes that mean much the same as one of KUAKE-QIC's, and so are not new.
 LIKE_TRAINED = {
@@ -51,10 +54,11 @@ def accuracy(labeller: Labeller, intents: Intents, shots: int) -> float:
     return mean(shares)
 
 
-def among_added(nlp: Language, examples: Intents, queries: Sequence[str]) -> list[str | None]:
+def among_added(
+    matcher: IntentMatcher, vectors: dict[str, Tensor], examples: Intents, queries: Sequence[str]
+) -> list[str | None]:
     """The best of the added intents, whatever the trained ones score."""
-    matcher = nlp.get_pipe("tcm_intent")
-    found = evidence(matcher.comparable(queries), matcher.describe(examples.items()))
+    found = evidence(torch.stack([vectors[q] for q in queries]), matcher.describe(examples.items()))
     best = (found @ found.new_tensor(matcher.cfg.get("added_weights", DEFAULT_WEIGHTS))).argmax(1)
     return [list(examples)[index] for index in best.tolist()]
 
@@ -102,7 +106,10 @@ def main() -> None:
         parser.error(f"new_intents.jsonl has no intent with {LEAST_QUERIES} queries")
     new = {label: texts for label, texts in intents.items() if label not in LIKE_TRAINED}
     nlp = spacy.load(args.model, enable=["tcm_intent"])
-    labellers: dict[str, Labeller] = {"tcm_intent": partial(among_added, nlp)}
+    matcher = nlp.get_pipe("tcm_intent")
+    queries = [query for texts in intents.values() for query in texts]
+    vectors = dict(zip(queries, matcher.comparable(queries), strict=True))
+    labellers: dict[str, Labeller] = {"tcm_intent": partial(among_added, matcher, vectors)}
     if args.baseline:
         labellers[args.baseline] = partial(nearest_centre, sentence_vectors(args.baseline, intents))
     trials = [(*named, chosen) for chosen in (new, intents) for named in labellers.items()]
