@@ -16,6 +16,8 @@ from tcm_spacy.nn.saml import SAML
 from tcm_spacy.text.alphabet import ALPHABET_SIZE, char_ids
 from tcm_spacy.text.subwords import hashed_row, subword_rows
 
+_VECTOR_SCALE = 0.3  # root mean square of a starting vector
+
 
 def saml_model(*, encoder: Model | None, learn_rate_scale: float, **sizes: Any) -> Model:
     build = partial(_build, **sizes)
@@ -41,6 +43,26 @@ def embed_words(network: SAML, forms: Sequence[str]) -> Tensor:
     return network.word_vectors(flat, counts).index_select(0, index)
 
 
+def copy_weights(
+    network: SAML, labels: Sequence[str], trained: SAML, trained_labels: Sequence[str]
+) -> None:
+    """Start from a trained network. A label that it lacks keeps its random query."""
+    own, theirs = network.state_dict(), trained.state_dict()
+    by_label = {"queries.weight", "bias"} if network.tied else {"queries.weight"}
+    if own.keys() != theirs.keys() or any(
+        own[name].shape[name in by_label :] != theirs[name].shape[name in by_label :]
+        for name in own
+    ):
+        raise ValueError("The base pipeline's tcm_syndrome has other model settings than this one.")
+    shared = [name for name in labels if name in trained_labels]
+    rows, trained_rows = ([names.index(n) for n in shared] for names in (labels, trained_labels))
+    for name, weights in own.items():
+        if name in by_label:
+            weights[rows] = theirs[name][trained_rows].to(weights)
+        else:
+            weights.copy_(theirs[name])
+
+
 def load_vectors(network: SAML, path: str | Path) -> None:
     """Start from a file in Word2Vec's text format, most frequent word first.
 
@@ -64,6 +86,3 @@ def load_vectors(network: SAML, path: str | Path) -> None:
         hashed_row(words[at], len(table) - ALPHABET_SIZE): at for at in range(len(words))[::-1]
     }
     table[list(owners)] = vectors[list(owners.values())].to(table)
-
-
-_VECTOR_SCALE = 0.3

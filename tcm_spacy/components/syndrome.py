@@ -12,12 +12,13 @@ import torch
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
+from spacy.util import load_model
 from spacy.vocab import Vocab
 from thinc.api import Model
 from torch import Tensor
 
 from tcm_spacy.architectures.pipes import TorchPipe
-from tcm_spacy.architectures.saml import embed_words, load_vectors
+from tcm_spacy.architectures.saml import copy_weights, embed_words, load_vectors
 from tcm_spacy.clinical.syndrome.elements import ElementTable
 from tcm_spacy.clinical.syndrome.findings import Clause, Word, examination_clauses
 from tcm_spacy.nn.batching import length_buckets, padded_rows, windows
@@ -60,13 +61,20 @@ class SyndromeClassifier(TorchPipe):
         *,
         nlp: Language | None = None,
         vectors: str | None = None,
+        base: str | None = None,
         elements: str | None = None,
         min_count: int = 1,
     ) -> None:
-        """`vectors` is a Word2Vec file, and `elements` a user's additions to the element table."""
+        """Start from a Word2Vec file of `vectors`, or from the component in a `base` pipeline.
+
+        `elements` is a file of a user's additions to the element table.
+        """
         kinds = ElementTable.load(elements).kinds
-        cats = (item for example in get_examples() for item in example.reference.cats.items())
-        counts = Counter(name for name, value in cats if value)
+        counts: Counter[str] = Counter()
+        known: Counter[str] = Counter()
+        for example in get_examples():
+            counts.update(name for name, value in example.reference.cats.items() if value)
+            known.update(example.reference.cats.keys())
         if strangers := sorted(set(counts) - set(kinds)):
             raise ValueError(
                 f"The labels {strangers} are not in the element table. Put them in a file of "
@@ -79,7 +87,11 @@ class SyndromeClassifier(TorchPipe):
         if self.model.layers:
             cfg["width"] = self.initialize_encoder([Doc(self.vocab, words=["咳嗽"])])
         self.build(cfg)
-        if vectors:
+        self.network.start_from([counts[name] / (known[name] + 1) for name in labels])
+        if base:
+            trained: Any = load_model(base, enable="tcm_syndrome").get_pipe("tcm_syndrome")
+            copy_weights(self.network, labels, trained.network, trained.labels)
+        elif vectors:
             load_vectors(self.network, vectors)
 
     def _vectors(self, records: Sequence[Sequence[str]]) -> Tensor:
@@ -89,7 +101,8 @@ class SyndromeClassifier(TorchPipe):
             return embed_words(self.network, forms)
         # The encoder gets the words that are read and no others, or it would see the diagnosis.
         forms = ["".join(form.split()) for form in forms]
-        docs = [Doc(self.vocab, ["".join("".join(r).split())], [False]) for r in records]
+        vocab = Vocab()
+        docs = [Doc(vocab, ["".join("".join(r).split())], [False]) for r in records]
         lengths = torch.tensor(list(map(len, forms)), device=self.device)
         return torch.segment_reduce(self.encode(docs)[0], "mean", lengths=lengths)
 

@@ -9,16 +9,17 @@ from tcm_spacy.nn.recurrent import BiRNN
 
 # Findings add up, but a record of more words than this says no more for its length alone.
 _FULL_RECORD = 64
-# Most elements are absent from most records, and starting there saves many updates.
-_FIRST_LOGIT = -1.5
+# What the attended words' votes and all words' votes count for, when tied.
+_ATTENDED, _OVERALL = 0.25, 0.5
 
 
 class SAML(nn.Module):
     """The paper's network has `tied` off; with `sparse` off too, it is AttentionXML.
 
-    When `tied`, a word's attention score is also its vote for the label, and its own vector is
-    added to its state. A label then attends to the words that speak most for it, and a word at
-    zero weight still gets a gradient, which matters with a few thousand records.
+    When `tied`, a word's attention score is also its vote for the label, its own vector stands
+    beside its state, and the votes of all words are added to those of the attended ones. A label
+    then attends to the words that speak most for it, and a word at zero weight still gets a
+    gradient, which matters with a few thousand records.
     """
 
     def __init__(
@@ -31,23 +32,31 @@ class SAML(nn.Module):
         sparse: bool,
         tied: bool,
         dropout: float,
+        row_dropout: float,
     ) -> None:
         super().__init__()
-        self.sparse, self.tied, self.dropout = sparse, tied, dropout
+        self.sparse, self.tied = sparse, tied
+        self.dropout, self.row_dropout = dropout, row_dropout
         self.embed = nn.EmbeddingBag(rows, width, mode="sum")
         nn.init.normal_(self.embed.weight, std=0.02)
         self.lstm = BiRNN(input_width=width, hidden=hidden)
         self.width = self.lstm.width + width * tied
         self.queries = nn.Linear(self.width, n_labels, bias=False)
-        self.bias = nn.Parameter(torch.full([n_labels if tied else 1], _FIRST_LOGIT))
+        self.bias = nn.Parameter(torch.zeros(n_labels if tied else 1))
         if not tied:
             self.output = nn.Sequential(
                 nn.Linear(self.width, hidden), nn.ReLU(), nn.Linear(hidden, 1, bias=False)
             )
 
+    def start_from(self, shares: list[float]) -> None:
+        """Set the bias by how common each label is, so that no word has to stand in for it."""
+        logits = torch.tensor(shares).logit(eps=1e-3)
+        self.bias.detach().copy_(logits if self.tied else logits.mean())
+
     def word_vectors(self, rows: Tensor, counts: Tensor) -> Tensor:
         """Vectors [word, width] from the words' table rows [row], `counts` [word] to each."""
-        return self.embed(rows, counts.cumsum(0) - counts) * counts.rsqrt()[:, None]
+        kept = functional.dropout(torch.ones_like(rows).float(), self.row_dropout, self.training)
+        return self.embed(rows, counts.cumsum(0) - counts, kept) * counts.rsqrt()[:, None]
 
     def states(self, vectors: Tensor, lengths: Tensor) -> Tensor:
         """Map vectors [batch, word, width] to states [batch, word, self.width], 0 on padding."""
@@ -63,7 +72,7 @@ class SAML(nn.Module):
         return rows * functional.dropout(rows.new_ones(len(rows), 1, rows.shape[2]), self.dropout)
 
     def attend(self, states: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
-        """The states pooled for each label [batch, label, width], by weights [batch, label, word]."""
+        """Pooled states [batch, label, width], and their weights [batch, label, word]."""
         scores = self.queries.weight @ states.transpose(1, 2)
         scores = scores.masked_fill(_padding(states, lengths)[:, None], -1e4)
         weights = entmax15(scores, dim=-1) if self.sparse else scores.softmax(-1)
@@ -74,10 +83,8 @@ class SAML(nn.Module):
         if not self.tied:
             return self.output(pooled).squeeze(-1) + self.bias
         overall = totals * (lengths.clamp_max(_FULL_RECORD).sqrt() / lengths)[:, None]
-        return K * (pooled * self.queries.weight).sum(-1) + J * self.queries(overall) + self.bias
-
-
-K, J = 1.0, 0.5
+        attended = (pooled * self.queries.weight).sum(-1)
+        return _ATTENDED * attended + _OVERALL * self.queries(overall) + self.bias
 
 
 def _padding(states: Tensor, lengths: Tensor) -> Tensor:

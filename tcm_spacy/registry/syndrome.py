@@ -16,9 +16,9 @@ from thinc.api import Model
     assigns=["doc._.syndrome_elements"],
     default_config={
         "model": {"@architectures": "tcm_spacy.SAML.v1"},
-        "threshold": 0.5,
+        "threshold": 0.45,
         "gamma": 1.0,
-        "alpha": 0.6,
+        "alpha": 0.65,
         "clause_dropout": 0.15,
         "shuffle": 0.5,
     },
@@ -68,11 +68,12 @@ def make_syndrome_rules(nlp: Language, name: str, decide: bool | None) -> Pipe:
 @registry.architectures("tcm_spacy.SAML.v1")
 def make_saml(
     width: int = 64,
-    hidden: int = 32,
+    hidden: int = 24,
     buckets: int = 24_576,
     sparse: bool = True,
     tied: bool = True,
-    dropout: float = 0.3,
+    dropout: float = 0.2,
+    row_dropout: float = 0.4,
     encoder: Model | None = None,
     learn_rate_scale: float = 1.0,
 ) -> Model:
@@ -85,6 +86,7 @@ def make_saml(
         sparse=sparse,
         tied=tied,
         dropout=dropout,
+        row_dropout=row_dropout,
         encoder=encoder,
         learn_rate_scale=learn_rate_scale,
     )

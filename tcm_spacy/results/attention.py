@@ -1,5 +1,6 @@
 """What `tcm_syndrome` saw in a Doc, kept for `tcm_syndrome_rules` and dropped with the Doc."""
 
+from itertools import compress
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -42,9 +43,7 @@ class Attention(NamedTuple):
 
     def _evidence(self, text: str, label: int) -> list[Evidence]:
         weights = self.weights[label].tolist()
-        attended = sorted(
-            (pair for pair in zip(weights, self.words, strict=True) if pair[0]), reverse=True
-        )
+        attended = sorted(compress(zip(weights, self.words, strict=True), weights), reverse=True)
         return [Evidence(text[start:end], start, end, w) for w, (_, start, end) in attended]
 
 

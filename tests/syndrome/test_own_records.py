@@ -1,14 +1,17 @@
 import csv
 import json
+from pathlib import Path
 
 import pytest
 import spacy
 import srsly
-from python_calamine import CalamineWorkbook
+from spacy.util import load_config
 
 from tcm_spacy.cli import main
+from tcm_spacy.files import read_table
 from tcm_spacy.training.syndrome import convert
 from tcm_spacy.training.syndrome.cases import SPLITS, read_cases, read_examples
+from tcm_spacy.training.syndrome.fitting import fit
 
 COLD = "咳嗽三天，咽痒，流清涕，恶寒。苔薄白，脉浮紧。"
 
@@ -66,9 +69,24 @@ def test_a_rules_figures_are_those_of_the_rule_as_printed(own_pipeline):
     assert checked
 
 
+def test_training_can_start_from_a_pipeline_with_other_labels(own_pipeline):
+    config = load_config(Path(__file__).parents[2] / "configs/syndrome.cfg")
+    cases = [
+        case for case in read_cases(own_pipeline.parent / "train.jsonl") if "肺" in case.elements
+    ]
+    overrides = {"paths.base": str(own_pipeline), "training.max_steps": 1}
+    with pytest.raises(ValueError, match="other model settings"):
+        fit(config, cases, overrides)
+    nlp = fit(config, cases, {**overrides, "components.tcm_syndrome.model.buckets": 512})
+    assert {element.name for element in nlp(COLD)._.syndrome_elements} == {"风", "寒", "肺"}
+
+
 def test_the_saved_pipeline_holds_no_training_text(own_pipeline):
-    saved = b"".join(path.read_bytes() for path in own_pipeline.rglob("*") if path.is_file())
+    saved = b"".join(
+        path.read_bytes() for path in own_pipeline.parent.glob("*/**/*") if path.is_file()
+    )
     assert "三天".encode() not in saved
+    assert json.dumps("三天")[1:-1].encode() not in saved
 
 
 def test_rules_are_printed_for_one_element_and_group(own_pipeline, capsys):
@@ -83,8 +101,8 @@ def test_rules_are_saved_in_each_format(own_pipeline, tmp_path):
         assert not run(own_pipeline, "-o", tmp_path / name)
     count = sum(len(book["rules"]) for book in json.loads((tmp_path / "book.json").read_bytes()))
     assert len((tmp_path / "book/rules.csv").read_text("utf-8-sig").splitlines()) == count + 1
-    sheet = CalamineWorkbook.from_path(tmp_path / "book.xlsx").get_sheet_by_name("rules")
-    assert sheet.height == count + 1
+    sheet = read_table(tmp_path / "book.xlsx", sheet="rules")
+    assert len(list(sheet)) == count
     assert "痰—肺" in (tmp_path / "book/rules.html").read_text("utf-8")
 
 

@@ -78,21 +78,23 @@ def test_script_and_hard_wraps_change_nothing(default_syndrome):
     assert scores(default_syndrome(typed)) == pytest.approx(scores(default_syndrome(LUNG)))
 
 
-def long_record():
+def long_record(aside=""):
     words = ["上午", "下午", "散步", "读书", "看报", "下棋", "买菜", "浇花", "写字", "访友"]
-    return "".join(f"{''.join(three)}。" for three in itertools.permutations(words, 3)) + LUNG
+    return "".join(f"{''.join(three)}{aside}。" for three in itertools.permutations(words, 3))
 
 
-def test_findings_at_the_end_of_a_long_record_are_found(default_syndrome):
-    doc = default_syndrome(long_record())
+def test_findings_after_pages_of_other_text_are_found(default_syndrome):
+    doc = default_syndrome(long_record() + LUNG)
     assert {"肺", "痰"} <= scores(doc).keys()
     assert "咳嗽" in evidence(doc)
 
 
 def test_reading_in_windows_is_reading_whole(default_syndrome, monkeypatch):
-    windowed = default_syndrome(KIDNEY + long_record())
+    text = KIDNEY + long_record("后咳嗽") + LUNG
+    windowed = default_syndrome(text)
     monkeypatch.setattr(tcm_spacy.components.syndrome, "_WINDOW", 10_000)
-    whole = default_syndrome(KIDNEY + long_record())
+    whole = default_syndrome(text)
+    assert "肺" in scores(whole)
     assert scores(windowed) == pytest.approx(scores(whole), abs=0.02)
     assert evidence(windowed) == evidence(whole)
 

@@ -22,7 +22,7 @@ def test_focal_loss_is_the_formula_and_skips_unknown_labels():
 def test_padding_changes_nothing(sparse, tied):
     torch.manual_seed(0)
     sizes = {"rows": 1, "width": 6, "hidden": 4, "n_labels": 3}
-    network = SAML(**sizes, sparse=sparse, tied=tied, dropout=0.5).eval()
+    network = SAML(**sizes, sparse=sparse, tied=tied, dropout=0.5, row_dropout=0.5).eval()
     vectors = torch.randn(2, 7, 6)
 
     def run(vectors, lengths):

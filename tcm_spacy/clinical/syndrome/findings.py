@@ -4,6 +4,8 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cache
+from itertools import compress
+from operator import itemgetter
 from typing import NamedTuple
 
 from tcm_spacy.clinical.analysis import Analysis
@@ -15,16 +17,26 @@ from tcm_spacy.text.segmentation import word_cuts
 from tcm_spacy.text.tables import data_rows
 
 FINDING_LABELS = frozenset({"SYMPTOM", "TONGUE", "PULSE"})
-_READ_LABELS = FINDING_LABELS | {"DISEASE", "POPULATION", "ACUPOINT", "VITAL_SIGN"}
+_UNREAD, _CONTEXT, _FINDING = range(3)
+_ROLES = dict.fromkeys(FINDING_LABELS, _FINDING) | dict.fromkeys(
+    ("DISEASE", "POPULATION", "ACUPOINT", "VITAL_SIGN"), _CONTEXT
+)
 # These hold the answer, or are about someone else.
 _UNREAD_SECTIONS = frozenset({"诊断", "辨证", "治法", "处方", "医嘱", "按语", "家族史"})
 
+# Prose farther than this from any term that is read would only thin the findings out.
+_REACH = 20  # characters
+
 _CLAUSE = re.compile(r"[^,;。!?|\n]+")
-_HAN_RUN = re.compile(f"[{HAN}]+")
-_COUNTING = "一二两三四五六七八九十百半数余多年月周天日个次岁时钱克剂某"
+# Chinese, and more than a count of days or doses. Alone, 多 and 数 are qualities.
+_IS_WORD = re.compile(
+    f"[多数]|(?![一二两三四五六七八九十百半数余多年月周天日个次岁时钱克剂某]+$)[{HAN}]+"
+).fullmatch
 _STOP_WORDS = frozenset(w for (line,) in data_rows("syndrome_stop_words.tsv") for w in line.split())
 # The context engine judges terms. This covers the other words of their clause.
-_DENIAL = re.compile("无(?![力华神味苔汗法度根定休光泽])|未(?![解行净愈尽退止消婚])|否认|没有|不伴")
+_DENIAL = re.compile(
+    "无(?![力华神味苔汗法度根定休光泽]|(?:明[显确])?[诱原]因)|未(?![解行净愈尽退止消婚])|否认|没有|不伴"
+)
 
 
 class Word(NamedTuple):
@@ -34,6 +46,7 @@ class Word(NamedTuple):
 
 
 Clause = list[Word]
+_FORM = itemgetter(0)
 
 
 @cache
@@ -46,20 +59,26 @@ def examination_clauses(known: Analysis) -> list[Clause]:
     reading, terms = known.reading, known.terms_in_reading
     if not any(term.label in FINDING_LABELS for term in terms):
         return []
-    affirmed = _affirmed(known)
+    roles = _roles(known)
     chars = reading.chars
     cuts = word_cuts(chars, terms) if reading.moves_offsets else known.cuts
     starts = [term.start for term in terms]
+    anchors = list(compress(starts, roles))
     clauses: dict[tuple[str, ...], Clause] = {}
     has_finding = False
     for start, end in _clause_spans(known):
-        inside = range(bisect_left(starts, start), bisect_left(starts, end))
-        kept = [terms[at] for at in inside if affirmed[at]]
-        has_finding = has_finding or any(term.label in FINDING_LABELS for term in kept)
-        # Beside a herb or a denied term, the other words are doses or part of the denial.
-        plain_end = end if len(kept) == len(inside) else start
-        if words := _words(chars, cuts, start, plain_end, kept):
-            clauses.setdefault(tuple(word.form for word in words), words)
+        first, last = bisect_left(starts, start), bisect_left(starts, end)
+        own = roles[first:last]
+        if not own and bisect_left(anchors, start - _REACH) == bisect_left(anchors, end + _REACH):
+            continue
+        if _UNREAD not in own:
+            words = _words(chars, cuts, start, end, terms[first:last])
+        else:
+            # Beside a herb or a denied term, the other words are doses or part of the denial.
+            words = [Word(t.normal, t.start, t.end) for t in compress(terms[first:last], own)]
+        if words:
+            clauses.setdefault(tuple(map(_FORM, words)), words)
+            has_finding = has_finding or _FINDING in own
     if not has_finding:
         return []
     if reading.moves_offsets:
@@ -67,12 +86,15 @@ def examination_clauses(known: Analysis) -> list[Clause]:
     return list(clauses.values())
 
 
-def _affirmed(known: Analysis) -> list[bool]:
+def _roles(known: Analysis) -> list[int]:
+    """What each term counts as. Only one that is affirmed of the patient is read."""
     terms = known.terms
     apart = {at for at, term in enumerate(terms) if term.label not in ("SYMPTOM", "DISEASE")}
-    assertions = _engine().assess(known.text, [term[:2] for term in terms], apart)
+    assertions = _engine().assess(known.folded, [term[:2] for term in terms], apart)
     return [
-        term.label in _READ_LABELS and said.status == "present" and said.subject == "patient"
+        _ROLES.get(term.label, _UNREAD)
+        if said.status == "present" and said.subject == "patient"
+        else _UNREAD
         for term, said in zip(terms, assertions, strict=True)
     ]
 
@@ -90,30 +112,31 @@ def _clause_spans(known: Analysis) -> Iterator[tuple[int, int]]:
         yield from (clause.span() for clause in _CLAUSE.finditer(reading.chars, start, end))
 
 
-def _words(chars: str, cuts: bytes, start: int, plain_end: int, terms: list[Match]) -> Clause:
-    """The terms, and the words between them up to `plain_end` or the first denial."""
+def _words(chars: str, cuts: bytes, at: int, end: int, terms: list[Match]) -> Clause:
+    """The terms, and the words between them up to the first denial."""
     words: Clause = []
-    for term in (*terms, None):
-        end = plain_end if term is None else min(term.start, plain_end)
-        if start < end:
-            if denial := _DENIAL.search(chars, start, end):
-                end = plain_end = denial.start()
-            _add_plain_words(words, chars, cuts, start, end)
-        if term is not None:
-            words.append(Word(term.normal, term.start, term.end))
-            start = term.end
+    for start, stop, _, normal in terms:
+        if at < start <= end and not _add_plain_words(words, chars, cuts, at, start):
+            end = at
+        words.append(Word(normal, start, stop))
+        at = stop
+    if at < end:
+        _add_plain_words(words, chars, cuts, at, end)
     return words
 
 
-def _add_plain_words(words: Clause, chars: str, cuts: bytes, start: int, end: int) -> None:
-    for run in _HAN_RUN.finditer(chars, start, end):
-        at, stop = run.span()
-        while at < stop:
-            cut = cuts.find(1, at + 1, stop)
-            # 不 joins the next word: 不渴 is not 渴.
-            while cut > 0 and chars[cut - 1] in "不无未":
-                cut = cuts.find(1, cut + 1, stop)
-            form = chars[at : stop if cut < 0 else cut]
-            if form not in _STOP_WORDS and (form in ("多", "数") or form.strip(_COUNTING)):
-                words.append(Word(form, at, at + len(form)))
-            at += len(form)
+def _add_plain_words(words: Clause, chars: str, cuts: bytes, at: int, end: int) -> bool:
+    """False if a denial came before the end."""
+    denial = _DENIAL.search(chars, at, end)
+    end = denial.start() if denial else end
+    while at < end:
+        cut = cuts.find(1, at + 1, end)
+        # 不 joins the next word: 不渴 is not 渴.
+        while cut > 0 and chars[cut - 1] in "不无未":
+            cut = cuts.find(1, cut + 1, end)
+        cut = end if cut < 0 else cut
+        form = chars[at:cut]
+        if form not in _STOP_WORDS and _IS_WORD(form):
+            words.append(Word(form, at, cut))
+        at = cut
+    return not denial

@@ -8,6 +8,7 @@ import srsly
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
+from spacy.vocab import Vocab
 
 from tcm_spacy.clinical.syndrome.elements import ElementTable, builtin_table
 from tcm_spacy.text.folding import fold
@@ -70,17 +71,14 @@ def label_names(cases: Sequence[Case]) -> list[str]:
     return list(dict.fromkeys([*builtin_table().kinds, *(e for c in cases for e in c.elements)]))
 
 
-def whole_doc(nlp: Language, text: str) -> Doc:
-    """A Doc of one token: the components cut words themselves, and tokens would fill the memory."""
-    return Doc(nlp.vocab, words=[text], spaces=[False])
-
-
 def read_examples(path: Path | None, nlp: Language) -> Iterator[Example]:
+    """Each Doc is one token: the component cuts words itself, and tokens would fill the memory."""
     if path is None:
         raise ValueError("Give the cases with --paths.train and --paths.dev.")
     cases = read_cases(path)
     labels = label_names(cases)
+    vocab = Vocab()  # not the pipeline's, which would be saved with every record in it
     for case in cases:
-        example = Example(whole_doc(nlp, case.text), whole_doc(nlp, case.text))
+        example = Example(Doc(vocab, [case.text], [False]), Doc(vocab, [case.text], [False]))
         example.reference.cats = case.cats(labels)
         yield from [example] * case.repeat

@@ -65,8 +65,8 @@ def _print_row(name: str, figures: dict[str, float]) -> None:
 def table(
     model: Path,
     corpus: Path,
-    rows: list[str] = typer.Option(_ROWS, "--row", help=f"Of {', '.join(_ROWS)}."),
-    textcat_epochs: int = 4,
+    rows: list[str] = typer.Option(_ROWS, "--row", help="Repeat for several."),
+    textcat_epochs: int = 3,
 ) -> None:
     """Hamming loss, P, R and F1 on the test split, at each model's best threshold on dev.
 
@@ -98,7 +98,7 @@ def table(
 def _forest_variants(
     nlp: Language, elements: Sequence[str], *splits: Sequence[Case]
 ) -> Iterator[tuple[str, list[list[str]]]]:
-    seen = out_of_fold(nlp, splits[0], 2, {})
+    seen = out_of_fold(nlp, splits[0], 2)
     dev, test = (list(observe(nlp, cases)) for cases in splits[1:])
     for labels, weighted in itertools.product((False, True), repeat=2):
         grown = grow(seen, elements, ForestSettings(weighted=weighted, labels=labels))
@@ -109,18 +109,22 @@ def _forest_variants(
 
 @app.command()
 def cross_validate(
-    config: Path, corpora: Path, vectors: Path, folds: int = 5, steps: int = 150
+    config: Path, corpora: Path, vectors: Path, folds: int = 5, steps: int = 300
 ) -> None:
     """SAML and TF-IDF on the TCM-SD sample alone, labelled by splitting its syndrome names.
 
-    Each fold is scored at the threshold that is best for the other folds.
+    Each is scored at its usual threshold, and then at the one that is best for the other folds.
     """
     split = builtin_table().split
     records = sources.tcm_sd_500(corpora / "syndrome")
     cases = [Case(r.text, split(r.name).elements) for r in records if not is_test_text(r.text)]
     elements = sorted({name for case in cases for name in case.elements})
     fold_of = np.array([case.bucket(folds) for case in cases])
-    overrides = {"paths.word_vectors": str(vectors), "training.max_steps": steps}
+    overrides = {
+        "paths.word_vectors": str(vectors),
+        "training.max_steps": steps,
+        "training.batcher.size": 16,
+    }
     scores = {name: np.zeros((len(cases), len(elements))) for name in ("tfidf", "default")}
 
     def among(mask: NDArray) -> list[Case]:
@@ -131,7 +135,9 @@ def cross_validate(
         scores["default"][held] = _network_scores(nlp, elements, among(held))
         scores["tfidf"][held] = tfidf_scores(among(~held), elements, [c.text for c in among(held)])
     print(f"{len(cases)} records, {len(elements)} elements")
+    usual = {"tfidf": 0.5, "default": nlp.get_pipe("tcm_syndrome").threshold}  # type: ignore[attr-defined]
     for name, values in scores.items():
+        _print_row(f"{name} at {usual[name]}", scored(cases, chosen(values, elements, usual[name])))
         limits = [
             best_threshold(values[fold_of != f], elements, among(fold_of != f))
             for f in range(folds)
@@ -165,9 +171,8 @@ def evidence(model: Path, corpus: Path) -> None:
                 scores.append([attention.scores[label] for attention in pipe.attend(rests)])
     whole, without_evidence, without_random = np.mean(scores, axis=0)
     print(f"{len(zero_shares)} elements; words at zero weight {np.mean(zero_shares):.3f}")
-    print(
-        f"score {whole:.3f}; less the evidence {without_evidence:.3f}; less as many random words {without_random:.3f}"
-    )
+    print(f"score {whole:.3f}; less the evidence {without_evidence:.3f}")
+    print(f"less as many random words {without_random:.3f}")
     for named in (True, False):
         right = [is_right for has_rule, is_right in ruled if has_rule == named]
         print(f"{len(right)} {'with' if named else 'without'} a rule, {sum(right)} of them right")

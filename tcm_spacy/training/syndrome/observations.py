@@ -1,7 +1,7 @@
 """What stage 1 makes of labelled cases: the material of the forests and their rules."""
 
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -17,6 +17,9 @@ from tcm_spacy.results.element_scores import element_scores
 from tcm_spacy.text.lexicon import builtin_lexicon
 from tcm_spacy.training.syndrome.cases import Case, label_names
 from tcm_spacy.training.syndrome.fitting import fit
+
+_ANY_COUNT = {"initialize.components.tcm_syndrome.min_count": 1}
+_USUAL_STEPS = 2000  # for a config that stops early, since a fold has nothing held out to stop by
 
 
 class Observation(NamedTuple):
@@ -51,27 +54,22 @@ def observe(nlp: Language, cases: Sequence[Case]) -> Iterator[Observation]:
             yield Observation(case, attention, [pipe.labels[at] for at in chosen])
 
 
-def out_of_fold(
-    nlp: Language, cases: Sequence[Case], folds: int, overrides: Mapping[str, Any]
-) -> list[Observation]:
+def out_of_fold(nlp: Language, cases: Sequence[Case], folds: int) -> list[Observation]:
     """Each case as seen by a model that was trained like `nlp`, but on the other folds.
 
     Attention on a model's own training records is surer than on new ones, and would mislead
     the forests.
     """
-    steps = max(nlp.config["training"]["max_steps"] * (folds - 1) // folds, 1)
+    steps = -(-nlp.config["training"]["max_steps"] * (folds - 1) // folds) or _USUAL_STEPS
     fold_of = [case.bucket(folds, salt="fold") for case in cases]
     if len(set(fold_of)) < 2:
         raise ValueError("There are too few different records to learn rules from.")
     seen: list[Observation] = []
     for fold in sorted(set(fold_of)):
         others = [case for case, at in zip(cases, fold_of, strict=True) if at != fold]
-        model = fit(nlp.config, others, {"training.max_steps": steps, **_ANY_COUNT, **overrides})
+        model = fit(nlp.config, others, {"training.max_steps": steps, **_ANY_COUNT})
         seen += observe(model, [c for c, at in zip(cases, fold_of, strict=True) if at == fold])
     return seen
-
-
-_ANY_COUNT = {"initialize.components.tcm_syndrome.min_count": 1}
 
 
 def gold_matrix(cases: Sequence[Case], elements: Sequence[str]) -> NDArray[np.float32]:

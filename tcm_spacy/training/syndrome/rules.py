@@ -36,7 +36,9 @@ def add_rules(
     min_group: int = 30,
 ) -> Any:
     """Grow the forests, measure them against SAML on `dev`, and write the rule books."""
-    seen, held_out = out_of_fold(nlp, train, folds, {}), list(observe(nlp, dev))
+    seen, held_out = out_of_fold(nlp, train, folds), list(observe(nlp, dev))
+    if unread := sum(one.attention is None for one in seen):
+        print(f"{unread} of {len(seen)} training records hold no finding, and teach nothing.")
     elements = nlp.get_pipe("tcm_syndrome").labels  # type: ignore[attr-defined]
     grown = grow(seen, elements, forest)
     threshold = grown.threshold(held_out)

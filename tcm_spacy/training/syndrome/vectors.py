@@ -4,6 +4,8 @@ python -m tcm_spacy.training.syndrome.vectors TEXTS.jsonl... OUT
 """
 
 import sys
+from collections import Counter
+from itertools import chain
 from pathlib import Path
 
 import srsly
@@ -24,6 +26,10 @@ def main(
         for path in texts
         for text in dict.fromkeys(row["text"] for row in srsly.read_jsonl(path))
     ]
+    if max(Counter(chain.from_iterable(records)).values(), default=0) < min_count:
+        sys.exit(
+            f"No word of a finding occurs {min_count} times. Is the text column the right one?"
+        )
     # One worker, so that a run can be repeated.
     model = Word2Vec(
         records, vector_size=width, sg=1, window=6, min_count=min_count, epochs=epochs, workers=1
