@@ -120,8 +120,11 @@ def _looks_back(masked: str, found: _Found) -> bool:
     after = masked[found.end : found.end + 1]
     closes_clause = not after or after in ")、" or bool(_CLAUSE_END.match(masked, found.end))
     if found.cue.direction == "backward":
-        # One character alone (止, 除) is part of too many words.
-        return closes_clause or after.isspace() or len(found.cue.text) > 1
+        # One character alone (止, 除) is part of too many words, unless findings flank it: 痛止痢轻.
+        is_flanked = (
+            found.cue.scope == "next" and masked[found.start - 1 : found.start] == after == _SPAN
+        )
+        return closes_clause or after.isspace() or is_flanked or len(found.cue.text) > 1
     answers_a_form = (
         after.isspace() and masked[max(found.start - 2, 0) : found.start].strip()[-1:] == ":"
     )

@@ -20,7 +20,7 @@ _DIRECTIONS = ("forward", "backward", "both")
 _SCOPES = ("next", "clause", "list", "sentence")
 _CHOICE = re.compile(r"\{(.*?)\}")
 _INNER_DENIAL = re.compile(
-    "(?:无|未见)(?:明显)?|(?P<single>已?不(?=[痛疼胀肿咳渴苦干痒红呕吐晕]$))"
+    "(?:无|未见)(?:明显)?|(?P<single>已?不(?=[痛疼胀肿咳渴苦干痒红呕吐晕泻满麻]+$))"
 )
 
 

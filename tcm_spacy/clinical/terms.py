@@ -62,6 +62,9 @@ class TermFinder:
         term = self.builtin.terms.get(chars)
         if term and (term.label == label or {term.label, label} in _ALIKE):
             return term.normal
+        if label in ("HERB", "FORMULA") and (spelt := chars.translate(_NO_BRACKETS)) != chars:
+            # Editors complete a clipped name in brackets: (黄)连.
+            return self._builtin_normal(spelt, label)
         if label == "HERB":
             name = herbs.parse_herb(chars, self.builtin)
             return name.normal if name else None
@@ -75,6 +78,7 @@ class TermFinder:
         return (self._builtin_normal(plain, label) or plain) if plain != chars else None
 
 
+_NO_BRACKETS = str.maketrans("", "", "()")
 # The same words take either label, by context.
 _ALIKE = ({"SYMPTOM", "DISEASE"}, {"PRINCIPLE", "EFFICACY"})
 

@@ -33,7 +33,9 @@ _OPENS_NEXT = (
     "黄芩",
     "白术",
 )
-_FILLER = re.compile("(?<=舌)[质体色象]|舌(?=苔)|(?<=苔)[色质]|(?<=脉)[象来息形]?[见呈]?|[而且兼:]")
+_FILLER = re.compile(
+    "(?<=舌)[质体色象]|舌(?=苔)|(?<=苔)[色质]|(?<=脉)[象来息形]?[见呈]?|[而且兼:,、]"
+)
 
 
 def findings(chars: str) -> list[tuple[int, int, str]]:

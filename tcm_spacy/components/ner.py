@@ -51,11 +51,11 @@ class EntityRecognizer(SpanTagger):
     def set_annotations(self, docs: Iterable[Doc], found: list[list[LabelledSpan]]) -> None:
         normal_form = builtin_finder().normal_form
         for doc, spans in zip(docs, found, strict=True):
-            reading = analysis(doc).reading
-            chars, index = reading.chars, reading.index
+            known = analysis(doc)
+            chars, index = known.reading.chars, known.reading.index
             proposals = [
                 (start, end, label, normal_form(chars[index(start) : index(end)], label))
-                for start, end, label in spans
+                for start, end, label in (_close_bracket(known.folded, *span) for span in spans)
             ]
             propose(doc, model=proposals)
 
@@ -81,3 +81,13 @@ class EntityRecognizer(SpanTagger):
             "ents_f": total.fscore,
             "ents_per_type": {label: score.to_dict() for label, score in by_label.items()},
         }
+
+
+def _close_bracket(folded: str, start: int, end: int, label: str) -> LabelledSpan:
+    """Take in the other half of a bracket that a span cuts: 赭(石 becomes 赭(石)."""
+    unclosed = folded.count("(", start, end) - folded.count(")", start, end)
+    if unclosed > 0 and folded[end : end + 1] == ")":
+        end += 1
+    elif unclosed < 0 and folded[start - 1 : start] == "(":
+        start -= 1
+    return start, end, label

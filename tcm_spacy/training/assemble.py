@@ -50,8 +50,8 @@ def assemble(parts: list[str], base: Path | None = None) -> Language:
     return nlp
 
 
-def main(output: Path, parts: list[str], base: Path | None = None) -> None:
-    nlp = assemble(parts, base)
+def main(output: Path, parts: list[str] = typer.Argument(None), base: Path | None = None) -> None:
+    nlp = assemble(parts or [], base)
     if output.exists() and any(output.iterdir()) and not (output / "config.cfg").exists():
         raise typer.BadParameter(f"{output} holds something other than a pipeline.")
     staging = output.with_name(f"{output.name}.new")

@@ -42,6 +42,10 @@ def test_pieces_of_ordinary_words_are_no_terms(rules, text):
     assert found(rules, text) == []
 
 
+def test_a_name_that_an_editor_completed_in_brackets(nlp):
+    assert ("（黄）连", "HERB", "黄连") in found(nlp, "以竹茹、（黄）连、半夏为方。")
+
+
 def test_a_long_run_of_signs_hides_nothing(nlp):
     assert [ent.text for ent in nlp("头痛" + "-" * 2000 + "咳嗽").ents] == ["头痛", "咳嗽"]
 
