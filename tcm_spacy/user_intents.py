@@ -6,7 +6,7 @@ from spacy.language import Language
 
 from tcm_spacy.architectures.pipes import own_copy
 from tcm_spacy.clinical.intent.question import QUERY_CHARS, find_candidate
-from tcm_spacy.components.intent import IntentMatcher
+from tcm_spacy.components.intent import trained_matcher
 
 
 def add_intent(
@@ -16,7 +16,7 @@ def add_intent(
 
     The examples are saved with `nlp`, and reach no other pipeline.
     """
-    matcher = _matcher(nlp, component)
+    matcher = trained_matcher(nlp, component)
     if not isinstance(label, str) or not label.strip():
         raise ValueError("An intent needs a name, and this one is blank or is no string.")
     label = label.strip()
@@ -31,22 +31,12 @@ def add_intent(
 
 def remove_intent(nlp: Language, label: str, *, component: str = "tcm_intent") -> None:
     """Forget the examples that `add_intent` gave for this label."""
-    matcher = _matcher(nlp, component)
+    matcher = trained_matcher(nlp, component)
     if label not in matcher.added:
         cause = "was trained, not added" if label in matcher.labels else "is unknown"
         raise ValueError(f"The label {label!r} {cause}. Added intents: {list(matcher.added)}.")
     kept = {name: examples for name, examples in matcher.added.items() if name != label}
     own_copy(nlp, component).set_added(kept)
-
-
-def _matcher(nlp: Language, component: str) -> IntentMatcher:
-    pipe = dict(nlp.components).get(component)
-    if not isinstance(pipe, IntentMatcher) or not pipe.trained_labels:
-        raise ValueError(
-            f"This pipeline has no trained intent matcher named {component!r}. Take the default "
-            "one with nlp.add_pipe('tcm_intent', source=spacy.load('tcm_spacy'))."
-        )
-    return pipe
 
 
 def _query(example: str, number: int, label: str) -> str:

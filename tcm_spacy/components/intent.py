@@ -165,7 +165,8 @@ class IntentMatcher(TorchPipe):
         return AddedIntents(examples, F.normalize(torch.from_numpy(usual)).to(self.device))
 
     def loss(self, examples: list[Example]) -> Tensor:
-        queries, golds, paraphrases = [], [], {}
+        queries: list[str] = []
+        golds, paraphrases = [], {}
         for example in examples:
             cats, text = example.reference.cats, analysis(example.predicted).text
             self.check_labels(cats)
@@ -275,3 +276,13 @@ class IntentMatcher(TorchPipe):
         super().restore(files)
         if _TABLES_FILE in files:
             self.tables = safetensors.numpy.load(files[_TABLES_FILE])
+
+
+def trained_matcher(nlp: Language, component: str = "tcm_intent") -> IntentMatcher:
+    pipe = dict(nlp.components).get(component)
+    if not isinstance(pipe, IntentMatcher) or not pipe.trained_labels:
+        raise ValueError(
+            f"This pipeline has no trained intent matcher named {component!r}. Take the default "
+            "one with nlp.add_pipe('tcm_intent', source=spacy.load('tcm_spacy'))."
+        )
+    return pipe

@@ -12,6 +12,8 @@ BUCKETS = 2**16
 _SHAPES = 24
 # A question inside a long text needs these log odds: records have rhetorical ones.
 _EXCERPT_MARGIN = 1.0
+# Doctors mark a provisional diagnosis with a question mark: 初步诊断:1.肺炎? 2.肺癌?
+_DIAGNOSIS = re.compile(r"(?:诊断|印象)为?:|拟诊|待查|查因|(?:^|[ ?])\d[.、]\D")
 _CLAUSE_END = re.compile("[,。;]")
 _DIGITS = str.maketrans("123456789", "0" * 9)
 
@@ -35,4 +37,10 @@ def log_odds(weights: NDArray[np.float16], sentence: str) -> float:
 
 
 def is_query(weights: NDArray[np.float16], candidate: Candidate) -> bool:
+    if (
+        _DIAGNOSIS.search(candidate.asking)
+        and candidate.asking.endswith("?")
+        and not has_cue(candidate.asking.replace("?", ""))
+    ):
+        return False
     return log_odds(weights, candidate.asking) > (0 if candidate.is_whole_text else _EXCERPT_MARGIN)

@@ -16,7 +16,7 @@ from torch.nn import functional as F
 
 from tcm_spacy.clinical.intent.keywords import fit_rarity
 from tcm_spacy.clinical.intent.question import find_candidate
-from tcm_spacy.components.intent import IntentMatcher
+from tcm_spacy.components.intent import IntentMatcher, trained_matcher
 from tcm_spacy.nn.intent.examples import evidence
 from tcm_spacy.training.intent.gate import fit_gate
 from tcm_spacy.training.intent.rows import Row, read_labelled, read_rows
@@ -118,7 +118,7 @@ def main() -> None:
     parser.add_argument("--added", type=Path, help="labelled queries of intents not trained on")
     args = parser.parse_args()
     nlp = spacy.load(args.model)
-    matcher = nlp.get_pipe("tcm_intent")
+    matcher = trained_matcher(nlp)
     try:
         calibrate(matcher, args.data, args.added)
     except (OSError, ValueError) as error:

@@ -1,8 +1,11 @@
 """Start the small encoder's character table from a transformer's, reduced by PCA."""
 
+from typing import Any
+
 import torch
 from spacy.language import Language
 
+from tcm_spacy.components.intent import trained_matcher
 from tcm_spacy.text.alphabet import char_ids
 
 _SPREAD = 0.3
@@ -22,7 +25,8 @@ def copy_char_vectors(nlp: Language, *, name: str | None, component: str) -> Lan
     chars = sorted(p for p in pieces if len(p) == 1 and p.encode("gb2312", "ignore"))
     vectors = embeddings[[pieces[char] for char in chars]].float()
     vectors -= vectors.mean(0)
-    table = nlp.get_pipe(component).encoder.shims[0].network.tables[0].data
+    shim: Any = trained_matcher(nlp, component).encoder.shims[0]
+    table = shim.network.tables[0].data
     reduced = vectors @ torch.linalg.svd(vectors, full_matrices=False).Vh[: table.shape[1]].T
     rows = torch.from_numpy(char_ids("".join(chars)))
     table[rows, : reduced.shape[1]] = (reduced / reduced.std() * _SPREAD).to(table.device)

@@ -16,6 +16,7 @@ import spacy
 from numpy.typing import NDArray
 
 from tcm_spacy.clinical.intent.question import plain
+from tcm_spacy.components.intent import trained_matcher
 from tcm_spacy.training.intent.rows import Row, read_rows, write_rows
 from tcm_spacy.training.intent.variations import Variations
 
@@ -23,7 +24,7 @@ PARAPHRASED_SHARE = 0.3
 
 
 def teacher_probabilities(teacher: Path, texts: Sequence[str]) -> tuple[list[str], NDArray]:
-    matcher = spacy.load(teacher).get_pipe("tcm_intent")
+    matcher = trained_matcher(spacy.load(teacher))
     return list(matcher.labels), matcher.probabilities(texts).cpu().numpy()
 
 

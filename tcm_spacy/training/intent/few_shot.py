@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from spacy.language import Language
 from torch import Tensor
 
-from tcm_spacy.components.intent import IntentMatcher
+from tcm_spacy.components.intent import IntentMatcher, trained_matcher
 from tcm_spacy.nn.intent.examples import DEFAULT_WEIGHTS, evidence
 from tcm_spacy.training.intent.calibrate import by_label, folded
 from tcm_spacy.training.intent.rows import read_rows
@@ -106,7 +106,7 @@ def main() -> None:
         parser.error(f"new_intents.jsonl has no intent with {LEAST_QUERIES} queries")
     new = {label: texts for label, texts in intents.items() if label not in LIKE_TRAINED}
     nlp = spacy.load(args.model, enable=["tcm_intent"])
-    matcher = nlp.get_pipe("tcm_intent")
+    matcher = trained_matcher(nlp)
     queries = [query for texts in intents.values() for query in texts]
     vectors = dict(zip(queries, matcher.comparable(queries), strict=True))
     labellers: dict[str, Labeller] = {"tcm_intent": partial(among_added, matcher, vectors)}
