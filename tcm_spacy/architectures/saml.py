@@ -16,7 +16,8 @@ from tcm_spacy.nn.saml import SAML
 from tcm_spacy.text.alphabet import ALPHABET_SIZE, char_ids
 from tcm_spacy.text.subwords import hashed_row, subword_rows
 
-_VECTOR_SCALE = 0.3  # root mean square of a starting vector
+# Small, so that a word which no labelled record holds has little say.
+_VECTOR_SCALE = 0.1
 
 
 def saml_model(*, encoder: Model | None, learn_rate_scale: float, **sizes: Any) -> Model:

@@ -64,7 +64,8 @@ class SyndromeRules(RulePipe):
         names = {element.name for element in elements}
         rules = (self.books[0].best_rule(element.name, forms, names) for element in elements)
         named = [
-            replace(e, rule=rule and str(rule)) for e, rule in zip(elements, rules, strict=True)
+            replace(e, rule=str(rule) if rule else None)
+            for e, rule in zip(elements, rules, strict=True)
         ]
         SYNDROME_ELEMENTS.write(doc, named)
         return doc

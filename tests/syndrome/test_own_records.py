@@ -82,11 +82,10 @@ def test_training_can_start_from_a_pipeline_with_other_labels(own_pipeline):
 
 
 def test_the_saved_pipeline_holds_no_training_text(own_pipeline):
-    saved = b"".join(
-        path.read_bytes() for path in own_pipeline.parent.glob("*/**/*") if path.is_file()
-    )
+    saved = b"".join(path.read_bytes() for path in own_pipeline.rglob("*") if path.is_file())
     assert "三天".encode() not in saved
-    assert json.dumps("三天")[1:-1].encode() not in saved
+    strings = srsly.read_json(own_pipeline.parent / "model-best/vocab/strings.json")
+    assert not {case.text for case in all_cases(own_pipeline.parent)} & set(strings)
 
 
 def test_rules_are_printed_for_one_element_and_group(own_pipeline, capsys):

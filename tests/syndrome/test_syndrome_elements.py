@@ -66,7 +66,7 @@ def test_denials_other_people_and_the_answer_are_not_read(default_syndrome, asid
         "今天天气很好，我们去公园散步。",
         "无发热，无咳嗽。",
         "证属肝郁脾虚。柴胡10g。",
-        "舌淡红，苔薄白，脉平。",
+        "无咳嗽，舌淡红，苔薄白，脉平。",
     ],
 )
 def test_nothing_is_predicted_without_findings(default_syndrome, text):

@@ -21,6 +21,8 @@ _UNREAD, _CONTEXT, _FINDING = range(3)
 _ROLES = dict.fromkeys(FINDING_LABELS, _FINDING) | dict.fromkeys(
     ("DISEASE", "POPULATION", "ACUPOINT", "VITAL_SIGN"), _CONTEXT
 )
+# Read beside other findings, but no finding by themselves.
+_HEALTHY = frozenset({"舌淡红", "舌正常", "苔薄白", "苔薄", "苔正常", "脉平", "脉平和", "脉和缓"})
 # These hold the answer, or are about someone else.
 _UNREAD_SECTIONS = frozenset({"诊断", "辨证", "治法", "处方", "医嘱", "按语", "家族史"})
 
@@ -92,7 +94,7 @@ def _roles(known: Analysis) -> list[int]:
     apart = {at for at, term in enumerate(terms) if term.label not in ("SYMPTOM", "DISEASE")}
     assertions = _engine().assess(known.folded, [term[:2] for term in terms], apart)
     return [
-        _ROLES.get(term.label, _UNREAD)
+        (_CONTEXT if term.normal in _HEALTHY else _ROLES.get(term.label, _UNREAD))
         if said.status == "present" and said.subject == "patient"
         else _UNREAD
         for term, said in zip(terms, assertions, strict=True)

@@ -38,8 +38,10 @@ class Records:
         self._unknown: defaultdict[str, int] = defaultdict(int)
         for index, one in enumerate(seen):
             bit = 1 << index
-            for condition in (*one.forms, *((name,) for name in one.case.elements)):
-                self._having[condition] |= bit
+            for form in one.forms:
+                self._having[form] |= bit
+            for name in one.case.elements:
+                self._having[name,] |= bit
             for name in one.case.unknown:
                 self._unknown[name] |= bit
 

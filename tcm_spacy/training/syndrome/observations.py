@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -85,12 +86,12 @@ def scored(cases: Sequence[Case], predicted: Sequence[Sequence[str]]) -> dict[st
 
 
 def chosen(scores: NDArray, elements: Sequence[str], threshold: float) -> list[list[str]]:
-    return [[elements[at] for at in np.flatnonzero(row >= threshold)] for row in scores]
+    return [list(compress(elements, row >= threshold)) for row in scores]
 
 
 def best_threshold(scores: NDArray, elements: Sequence[str], cases: Sequence[Case]) -> float:
-    """The one with the best micro F1 on these cases."""
-    thresholds = [step / 20 for step in range(2, 15)]
+    """The one with the best micro F1 on these cases; of equals, the nearest to a half."""
+    thresholds = sorted((step / 20 for step in range(2, 15)), key=lambda t: abs(t - 0.5))
     return max(thresholds, key=lambda t: scored(cases, chosen(scores, elements, t))["elements_f"])
 
 
