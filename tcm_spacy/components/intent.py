@@ -30,11 +30,19 @@ from tcm_spacy.results.analyses import analysis, remember
 from tcm_spacy.results.fields import INTENT, Field
 from tcm_spacy.schema.intent import Alternative, Intent
 
-# On a reference Doc: another way to ask the same kind of question.
+# On a reference Doc: each intent's share, kept apart from the syndrome labels in `cats`,
+# and another way to ask the same kind of question.
+GOLD: Field[dict[str, float]] = Field("gold_intents", dict[str, float], {})
 PARAPHRASE: Field[str] = Field("paraphrase", str, "")
 
 _BATCH_CHARS = 4096
 _TABLES_FILE = "tables.safetensors"
+
+
+def _gold(example: Example) -> dict[str, float]:
+    """Our reader's labels, or those of an ordinary text classification corpus."""
+    reference = example.reference
+    return GOLD.read(reference) if GOLD.is_set(reference) else reference.cats
 
 
 class _Known(NamedTuple):
@@ -46,7 +54,7 @@ class _Known(NamedTuple):
 
 
 class IntentMatcher(TorchPipe):
-    """Learns from the reference's `cats`, and writes `doc._.intent` alone, never `doc.cats`."""
+    """Writes `doc._.intent` alone, never `doc.cats`."""
 
     def __init__(
         self,
@@ -94,7 +102,7 @@ class IntentMatcher(TorchPipe):
         start_from: str | None = None,
     ) -> None:
         """`start_from` is a saved pipeline with the same model: stage 1's, for stage 2."""
-        labels = sorted({label for example in get_examples() for label in example.reference.cats})
+        labels = sorted({label for example in get_examples() for label in _gold(example)})
         if len(labels) < 2:
             raise ValueError(
                 f"{self.name} needs two intents or more, and the training data has {labels}."
@@ -168,7 +176,7 @@ class IntentMatcher(TorchPipe):
         queries: list[str] = []
         golds, paraphrases = [], {}
         for example in examples:
-            cats, text = example.reference.cats, analysis(example.predicted).text
+            cats, text = _gold(example), analysis(example.predicted).text
             self.check_labels(cats)
             candidate = find_candidate(text)
             query = candidate.query if candidate else plain(text)[-QUERY_CHARS:]
@@ -258,7 +266,10 @@ class IntentMatcher(TorchPipe):
         """Accuracy on the examples that have an intent. A null counts as wrong."""
         right = []
         for example in examples:
-            if any((cats := example.reference.cats).values()):
+            cats = _gold(example)
+            if not GOLD.is_set(example.reference):  # `cats` may hold other components' labels
+                cats = {label: cats[label] for label in self.labels if label in cats}
+            if any(cats.values()):
                 gold = max(cats, key=cats.__getitem__)
                 if gold not in self.labels:
                     self.check_labels([gold])

@@ -142,10 +142,23 @@ def test_examples_with_one_intent_or_an_unknown_one_are_refused(stages):
     examples = [Example.from_dict(nlp.make_doc("我要退款"), {"cats": {"退款": 1.0}})]
     with pytest.raises(ValueError, match=r"Unknown intent labels \['退款'\]"):
         nlp.update(examples)
-    with pytest.raises(ValueError, match=r"Unknown intent labels \['退款'\]"):
-        nlp.evaluate(examples)
     with pytest.raises(ValueError, match="needs two intents or more"):
         nlp.get_pipe("tcm_intent").initialize(lambda: examples)
+
+
+def test_an_unknown_label_in_the_dev_file_is_refused(data, tmp_path):
+    (tmp_path / "dev.csv").write_text("text,label\n我要退款,退款\n胃炎怎么治,治疗方案\n", "utf-8")
+    with pytest.raises(ValueError, match=r"Unknown intent labels \['退款'\]"):
+        trained("intent.cfg", data, tmp_path, 1, {**SMALL, "paths.dev": str(tmp_path / "dev.csv")})
+
+
+def test_syndrome_labels_in_cats_are_not_scored_as_intents(stages):
+    nlp = spacy.load(stages[1])
+    examples = [
+        Example.from_dict(nlp.make_doc("胃炎挂什么科"), {"cats": cats})
+        for cats in ({"脾": 1.0}, {"脾": 1.0, "就医建议": 1.0})
+    ]
+    assert nlp.evaluate(examples)["intent_accuracy"] == 1.0
 
 
 def test_calibration_error_is_the_weighted_gap_in_each_bin():
