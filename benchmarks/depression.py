@@ -27,7 +27,7 @@ def chars_a_second(nlp: Language, posts: Sequence[str]) -> float:
 
 
 def main(
-    corpora: Path = Path("assets/corpora"), posts: int = 150, model: str = "tcm_spacy"
+    corpora: Path = Path("assets/corpora"), posts: int = 60, model: str = "tcm_spacy"
 ) -> None:
     torch.set_num_threads(1)
     threadpool_limits(1)

@@ -16,7 +16,6 @@ MARGIN, SCALE = 0.75, 20.0
 
 _UNSURE_TARGET = 0.35
 _BOUNDS_WEIGHT, _TEACHER_WEIGHT, _VECTOR_WEIGHT = 0.25, 0.5, 1.0
-_MISSED_AT_GATE = 12.0
 _WHOLE_PHRASE = 6  # a longer clause with a symptom holds more than the phrase
 
 
@@ -26,7 +25,7 @@ def lesson_loss(
     """The loss for each clause of the lesson, on average."""
     clauses = [item.text for item in lesson.labelled] + [item.text for item in lesson.taught]
     batch = _Batch(network, clauses, seeds, finder)
-    loss = batch.against_labels(lesson) + batch.at_gate(network, lesson)
+    loss = batch.against_labels(lesson)
     if lesson.taught:
         loss = loss + batch.against_teacher(lesson)
     return loss / len(clauses)
@@ -124,23 +123,3 @@ class _Batch:
         cosines = (self.clause_vectors[skip:] * teacher.to(logits.device)).sum(dim=1)
         apart = ((1 - cosines) * torch.where(probability > 0.5, short, 1.0)).sum()
         return _TEACHER_WEIGHT * odds + _VECTOR_WEIGHT * apart
-
-    def at_gate(self, network: PhraseEncoder, lesson: Lesson) -> Tensor:
-        """The gate opens inside phrases, and shuts in clauses that have none."""
-        text, starts, ends = self.clauses
-        target, weight = np.zeros((2, len(text)), dtype=np.float32)
-        for clause, item in enumerate(lesson.labelled):
-            weight[starts[clause] : ends[clause]] = not item.labels
-            for label in item.labels:
-                # The last character's bigram reaches outside the phrase.
-                end = max(label.end - 1, label.start + 1)
-                inside = slice(starts[clause] + label.start, starts[clause] + end)
-                target[inside], weight[inside] = 1, _MISSED_AT_GATE / (end - label.start)
-        for clause, taught in enumerate(lesson.taught, len(lesson.labelled)):
-            weight[starts[clause] : ends[clause]] = taught.probability < 0.1
-        return functional.binary_cross_entropy_with_logits(
-            network.gate(text),
-            self._tensor(target, network),
-            self._tensor(weight, network),
-            reduction="sum",
-        )

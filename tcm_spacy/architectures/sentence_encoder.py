@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from tcm_spacy.clinical.depression.candidates import Candidates
 
+_CACHED_PHRASES = 20_000
 _PREFIX = "sentence_model"
 _SLASH = "--"  # a component's files are saved in one flat folder
 
@@ -25,11 +26,16 @@ class SentenceEncoder:
                 "This encoder needs sentence-transformers: pip install 'tcm_spacy[transformers]'."
             ) from None
         self.model: Any = SentenceTransformer(str(name_or_folder))
+        self._cache: dict[str, NDArray[np.float32]] = {}
 
     def __call__(self, candidates: Candidates) -> NDArray[np.float32]:
         phrases = candidates.phrases()
-        row = {phrase: index for index, phrase in enumerate(dict.fromkeys(phrases))}
-        return self.vectors(list(row))[[row[phrase] for phrase in phrases]]
+        if len(self._cache) > _CACHED_PHRASES:
+            self._cache = {}
+        cache = self._cache
+        if new := [phrase for phrase in dict.fromkeys(phrases) if phrase not in cache]:
+            cache.update(zip(new, self.vectors(new), strict=True))
+        return np.stack([cache[phrase] for phrase in phrases])
 
     def vectors(self, phrases: Sequence[str]) -> NDArray[np.float32]:
         vectors = self.model.encode(

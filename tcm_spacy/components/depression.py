@@ -37,7 +37,7 @@ _DERIVED = ("matcher", "screen", "_finder")
 
 
 class DepressionMatcher(TorchPipe):
-    """`cfg` holds the seeds, those that the network was trained on, phrases, ε and the trees."""
+    """`cfg` holds seeds, those that the network was trained on, phrases, triggers, ε and trees."""
 
     sentence_encoder: Encode | None = None  # takes the network's place
 
@@ -80,10 +80,15 @@ class DepressionMatcher(TorchPipe):
         if self.sentence_encoder:
             return Matcher(seeds, encode, thresholds, phrases=phrases)
         untrained = _phrases(seeds) - _phrases(self.cfg["trained_seeds"])
-        # The gate only knows the wording of the seeds that it was trained with.
-        gate = None if untrained else self.network.gate.is_open
         return Matcher(
-            seeds, encode, thresholds, phrases=phrases, word_runs=True, literal=untrained, gate=gate
+            seeds,
+            encode,
+            thresholds,
+            phrases=phrases,
+            word_runs=True,
+            literal=untrained,
+            # The triggers only cover the wording of the seeds that they were chosen for.
+            triggers=() if untrained else self.cfg.get("triggers", ()),
         )
 
     @cached_property

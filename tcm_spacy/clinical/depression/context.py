@@ -10,18 +10,22 @@ from tcm_spacy.clinical.analysis import Analysis
 from tcm_spacy.clinical.context import ContextEngine
 from tcm_spacy.clinical.cues import builtin_cues, cues_from_rows
 from tcm_spacy.schema.entities import Assertion
-from tcm_spacy.text.folding import HAN
+from tcm_spacy.text.folding import HAN, fold
 from tcm_spacy.text.tables import data_rows
 
 Span = tuple[int, int]
 
 _SHARED_KINDS = ("denied", "resolved", "stop", "pseudo")
 _LISTED = ("SYMPTOM", "DISEASE")
-_LIST_JOIN = re.compile(r"|[、/]|以及|(?:的?(?:想法|念头|观念))?(?:[、和或及与]|或者)")
+_LIST_JOIN = re.compile(r"[、和或及与/]?|以及|或者")
+_HEAD_NOUN = re.compile("的?(?:观念|念头|想法|倾向|行为|冲动|问题|毛病|情况|症状|感觉)")
 # In a post a space, a tilde or an ellipsis closes a clause as a comma does.
 _PAUSE = re.compile(rf"(?<=[{HAN}])[ ~…](?!\s*[:(无否])")
 _BACK_TO_WRITER = re.compile(r"[。!?\n]|我(?![的家]?[爸妈父母儿女孩哥姐弟妹老朋同室])|本人|患者")
 _REPORTED = re.compile("[说骂嫌笑]我?")
+_CUE_RUNS_ON = re.compile(f"(?![后了啦但而])[{HAN}]")  # 失眠好了一点, 难过没有了朋友
+_WISH = re.compile("死[了掉去]|消失|不在了|醒|忍不住|控制不住")  # 如果死了就好了 is meant
+_OWNER_AFTER = re.compile("(?:倾向|想法|念头)?的(?:朋友|同学|室友|孩子|家人|新闻|消息|电影|报道|故事)")
 _REACH = 60  # how far a cue may stand from its phrase
 
 
@@ -37,10 +41,12 @@ def assess(known: Analysis, spans: Sequence[Span]) -> list[Assertion]:
     lists = _lists(known, spans)
     for group in _neighbourhoods(lists):
         first = max(group[0][0] - _REACH, 0)
-        text = _PAUSE.sub(",", known.text[first : group[-1][1] + _REACH])
+        text = _PAUSE.sub(",", known.text[first : group[-1][1] + _REACH]) + "。"
         found = _engine().assess(text, [(start - first, end - first) for start, end, _ in group])
         for (_, _, size), assertion in zip(group, found, strict=True):
             assertions += [assertion] * size
+    pairs = zip(spans, assertions, strict=True)
+    assertions = [_reconsidered(known.folded, *span, found) for span, found in pairs]
     return _with_subjects(known.folded, spans, assertions)
 
 
@@ -48,7 +54,10 @@ def _lists(known: Analysis, spans: Sequence[Span]) -> list[tuple[int, int, int]]
     """Start, end and number of spans of each list (头晕、失眠), which one cue governs whole."""
     folded, terms = known.folded, known.terms
     lists: list[tuple[int, int, int]] = []
-    for start, end in spans:
+    for index, (start, end) in enumerate(spans, 1):
+        ceiling = spans[index][0] if index < len(spans) else len(folded)
+        if noun := _HEAD_NOUN.match(folded, end, ceiling):
+            end = noun.end()
         floor = lists[-1][1] if lists else 0
         before = bisect_left(terms, start, key=lambda term: term.start) - 1
         while before >= 0 and terms[before].start >= floor and terms[before].label in _LISTED:
@@ -71,6 +80,19 @@ def _neighbourhoods(lists: list[tuple[int, int, int]]) -> list[list[tuple[int, i
         else:
             groups.append([item])
     return groups
+
+
+def _reconsidered(folded: str, start: int, end: int, found: Assertion) -> Assertion:
+    """What hangs on the phrase itself, or on what follows a cue, which the engine does not see."""
+    cue_at = folded.find(fold(found.cue), end, end + _REACH) if found.cue else -1
+    if found.reason == "resolved" and found.cue and cue_at >= 0:
+        if _CUE_RUNS_ON.match(folded, cue_at + len(found.cue)):
+            return Assertion(subject=found.subject)
+    elif found.reason == "hypothetical" and _WISH.search(folded, start, end):
+        return Assertion(subject=found.subject)
+    if owner := _OWNER_AFTER.match(folded, end):
+        return replace(found, subject="other", cue=found.cue if found.reason else owner[0])
+    return found
 
 
 def _with_subjects(folded: str, spans: Sequence[Span], found: list[Assertion]) -> list[Assertion]:

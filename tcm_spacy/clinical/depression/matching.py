@@ -1,10 +1,12 @@
 """Match phrases to the nearest seed by the cosine of their vectors."""
 
+from bisect import bisect_right
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
+from ahocorasick_rs import AhoCorasick
 from numpy.typing import NDArray
 
 from tcm_spacy.clinical.depression.candidates import (
@@ -19,8 +21,6 @@ from tcm_spacy.text.folding import fold
 
 # One vector of unit length for each candidate.
 Encode = Callable[[Candidates], NDArray[np.float32]]
-# For each character of a text, whether it could be part of a symptom phrase.
-Gate = Callable[[str], NDArray[np.bool_]]
 
 CACHED_CLAUSES = 20_000
 _BATCH_CHARS = 1_500
@@ -54,7 +54,10 @@ class _Window(NamedTuple):
 
 
 class Matcher:
-    """`literal` are seeds that match with a score of 1 wherever they stand, in any context."""
+    """`literal` are seeds that match with a score of 1 wherever they stand, in any context.
+
+    With `triggers`, a match must hold one of them, and a clause without any is skipped unread.
+    """
 
     def __init__(
         self,
@@ -65,12 +68,13 @@ class Matcher:
         phrases: Iterable[str] = (),
         word_runs: bool = False,
         literal: Collection[str] = (),
-        gate: Gate | None = None,
+        triggers: Sequence[str] = (),
     ) -> None:
         self._seeds = [(category, seed) for category, group in seeds.items() for seed in group]
         folded = [fold(seed) for _, seed in self._seeds]
         self._literal = {folded[i]: i for i, (_, seed) in enumerate(self._seeds) if seed in literal}
-        self._encode, self._gate = encode, gate
+        self._encode = encode
+        self._triggers = AhoCorasick(triggers) if triggers else None
         self._candidates = CandidateFinder([*phrases, *folded], word_runs=word_runs)
         self._vectors = np.ascontiguousarray(encode(whole(folded)).T)
         self._needed = np.array([thresholds.of(name) for name, _ in self._seeds], dtype=np.float32)
@@ -84,9 +88,11 @@ class Matcher:
 
     def _windows(self, text: str) -> Iterator[_Window]:
         clauses = [clause.span() for clause in CLAUSE.finditer(text)]
-        if self._gate and clauses:
-            is_open = np.logical_or.reduceat(self._gate(text), [start for start, _ in clauses])
-            clauses = [clauses[index] for index in np.flatnonzero(is_open).tolist()]
+        if self._triggers:
+            starts = [start for start, _ in clauses]
+            found = self._triggers.find_matches_as_indexes(text)
+            wanted = dict.fromkeys(bisect_right(starts, start) - 1 for _, start, _ in found)
+            clauses = [clauses[index] for index in wanted if index >= 0]
         for start, end in clauses:
             own_start = start
             while end - start > _WINDOW:
@@ -94,6 +100,9 @@ class Matcher:
                 yield _Window(text[start : start + _WINDOW], start, range(own_start, own_end))
                 start, own_start = start + _STEP, own_end
             yield _Window(text[start:end], start, range(own_start, end))
+
+    def _is_triggered(self, phrase: str) -> bool:
+        return self._triggers is None or bool(self._triggers.find_matches_as_indexes(phrase))
 
     def _lookup(self, clauses: Iterable[str]) -> dict[str, list[PhraseMatch]]:
         cache = self._cache
@@ -129,12 +138,12 @@ class Matcher:
             candidates.ends[rows].tolist(),
             strict=True,
         ):
-            if 1 in taken[start:end]:
+            if 1 in taken[start:end] or not self._is_triggered(candidates.text[start:end]):
                 continue
             taken[start:end] = b"\1" * (end - start)
             nearest = margins[row].argmax()
             category, seed = self._seeds[nearest]
-            score = round(float(best[row] + self._needed[nearest]), 3)
+            score = min(round(float(best[row] + self._needed[nearest]), 3), 1.0)
             clause = int(offsets.searchsorted(start, side="right")) - 1
             shift = int(offsets[clause])
             matches[clause].append(PhraseMatch(start - shift, end - shift, category, score, seed))

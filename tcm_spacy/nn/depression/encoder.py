@@ -2,9 +2,7 @@
 
 import re
 
-import numpy as np
 import torch
-from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
@@ -12,7 +10,6 @@ from tcm_spacy.text.alphabet import ALPHABET_SIZE, char_ids, ngram_ids
 
 _SEPARATOR_ID = ord("\n")
 _DIGIT = re.compile(r"\d")
-_GATE_ROWS = 1 << 16
 
 
 class PhraseEncoder(nn.Module):
@@ -39,7 +36,6 @@ class PhraseEncoder(nn.Module):
         self.convolutions = nn.ModuleList(nn.Linear(3 * width, width) for _ in range(depth))
         self.output = nn.Linear(width, 3 * vector_width)
         self.dropout = dropout
-        self.gate = SymptomGate()
 
     def forward(self, text: str, starts: Tensor, ends: Tensor) -> Tensor:
         """Unit vectors [span, vector_width]. `text` is clauses, each closed by a line break."""
@@ -68,31 +64,6 @@ class PhraseEncoder(nn.Module):
         opening, closing = first + inside - running, last + running
         pooled = closing.index_select(0, ends - 1) + opening.index_select(0, starts)
         return functional.normalize(pooled.float(), dim=1)
-
-
-class SymptomGate(nn.Module):
-    """A weight for each character and bigram, which rules most clauses of a record out unread.
-
-    It starts open, so only wording that training showed to be harmless is skipped.
-    """
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.chars = nn.Parameter(torch.full((ALPHABET_SIZE,), 0.1))
-        self.bigrams = nn.Parameter(torch.zeros(_GATE_ROWS))
-
-    def forward(self, text: str) -> Tensor:
-        """A logit [character] that it stands inside a symptom phrase."""
-        chars, bigrams = _gate_ids(text)
-        return 4 * (self.chars[torch.from_numpy(chars)] + self.bigrams[torch.from_numpy(bigrams)])
-
-    def is_open(self, text: str) -> NDArray[np.bool_]:
-        chars, bigrams = _gate_ids(text)
-        return self.chars.numpy(force=True)[chars] + self.bigrams.numpy(force=True)[bigrams] > 0
-
-
-def _gate_ids(text: str) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    return char_ids(text), ngram_ids(text, 2, _GATE_ROWS)
 
 
 def _table(rows: int, width: int) -> nn.Parameter:

@@ -18,7 +18,7 @@ from tcm_spacy.training.depression.texts import read_texts
 
 COMPONENT = "tcm_depression"
 GRID = tuple(step / 100 for step in range(40, 100))
-_MISS_COSTS = 3.0  # F-beta for self-harm: a miss costs more than a false alarm
+_MISS_COSTS = 2.0  # F-beta for self-harm: a miss costs more than a false alarm
 _NEIGHBOURS = 2  # grid points on each side that a choice is averaged over
 
 Sweep = dict[float, list[Depression]]

@@ -108,6 +108,7 @@ def main(
     ),
     test: Path | None = typer.Option(None, help='JSONL of {"text", "classes", "unsure"}.'),
     paraphrases: Path = Path("assets/labels/depression_phrases.tsv"),
+    bf16: bool = typer.Option(False, help="Faster where the processor has it."),
 ) -> None:
     nlp = spacy.load(pipeline, enable=[COMPONENT])
     pipe: Any = nlp.get_pipe(COMPONENT)
@@ -131,6 +132,8 @@ def main(
     }
     for method in methods:
         pipe.sentence_encoder = known[method]() if method in known else SentenceEncoder(method)
+        if bf16 and isinstance(pipe.sentence_encoder, SentenceEncoder):
+            pipe.sentence_encoder.model.bfloat16()
         print(json.dumps({"method": method, **measure(nlp, dev, tests, trained_on)}), flush=True)
 
 
