@@ -22,6 +22,9 @@ _PATIENT = re.compile(
 )
 # A few words alone after a finished paragraph, which are no dose, visit or heading of a section.
 _BARE_TITLE = re.compile(rf"(?!.*[诊方剂钱两克分按])[{HAN}][{HAN} ]{{1,14}}")
+_CLOSING_TITLE = re.compile(
+    r"(?!.*[方剂付帖钱两克g分按加愈舌苔脉汤丸散])(?:\w{1,3}、)?\w{1,12}(?: ?\([^()]{1,16}\))?"
+)
 _CLOSED = ("。", "!", "?", ")", "”")
 _LONGEST_TITLE = 40  # characters
 
@@ -40,12 +43,23 @@ def split_text(lines: Iterable[str], how: str | None) -> Iterator[tuple[int, str
             held += [line] if held else []
             continue
         if held and begins(line, held):
-            yield first, "".join(held).rstrip()
-            held = []
+            cut = _closing_title(held) if how == "cases" else len(held)
+            yield first, "".join(held[:cut]).rstrip()
+            first, held = first + cut, held[cut:]
         first = first if held else number
         held.append(line)
     if held:
         yield first, "".join(held).rstrip()
+
+
+def _closing_title(held: list[str]) -> int:
+    """Where a last line such as 风温(肺炎) is, which names the next case and not this one."""
+    filled = [at for at, line in enumerate(held) if line.strip()][-2:]
+    if len(filled) < 2:
+        return len(held)
+    before, last = (fold(held[at].strip()) for at in filled)
+    is_title = before.endswith(_CLOSED) and _CLOSING_TITLE.fullmatch(last)
+    return filled[1] if is_title else len(held)
 
 
 def _rule(how: str | None) -> Callable[[str, list[str]], object]:

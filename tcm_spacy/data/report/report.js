@@ -18,7 +18,7 @@ document.addEventListener("click", event => {
 document.getElementById("search")?.addEventListener("input", event => {
   const wanted = event.target.value.trim().toLowerCase();
   for (const link of links) {
-    const text = link.textContent + recordOf(link).querySelector(".text").textContent;
+    const text = link.title + recordOf(link).querySelector(".text").textContent;
     link.hidden = !text.toLowerCase().includes(wanted);
   }
   document.getElementById("none").hidden = links.some(link => !link.hidden);
