@@ -120,7 +120,7 @@ def _looks_back(masked: str, found: _Found) -> bool:
     after = masked[found.end : found.end + 1]
     closes_clause = not after or after in ")、" or bool(_CLAUSE_END.match(masked, found.end))
     if found.cue.direction == "backward":
-        # One character alone (止, 除) is part of too many words, unless findings flank it: 痛止痢轻.
+        # One character (止) is part of too many words, unless findings flank it: 痛止痢轻.
         is_flanked = (
             found.cue.scope == "next" and masked[found.start - 1 : found.start] == after == _SPAN
         )
