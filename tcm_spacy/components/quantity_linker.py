@@ -1,6 +1,8 @@
 """`tcm_quantity_linker`: tie each quantity to its entity, by rule and, in doubt, by GATM."""
 
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +24,7 @@ from tcm_spacy.architectures.quantities.parsing import (
     own_trees,
 )
 from tcm_spacy.architectures.quantities.questions import Question, gold_questions
-from tcm_spacy.architectures.quantities.scoring import score_rows
+from tcm_spacy.architectures.quantities.scoring import gold_rows, precision_recall_f, score_rows
 from tcm_spacy.architectures.quantities.vectors import Vectors, copy_vectors
 from tcm_spacy.clinical.quantities.links import link_by_rule, open_links, settle
 from tcm_spacy.clinical.quantities.rows import measurement_rows
@@ -119,7 +121,18 @@ class QuantityLinker(TorchPipe):
             MEASUREMENTS.write(doc, found)
 
     def score(self, examples: Iterable[Example], **settings: Any) -> dict[str, Any]:
-        return score_rows(examples)
+        examples = list(examples)
+        return score_rows(examples) | self.score_links(examples)
+
+    def score_links(self, examples: list[Example]) -> dict[str, float]:
+        """GATM alone, on gold spans. A gold link that was never a candidate counts as missed."""
+        asked = [item for example in examples for item in gold_questions(example, every=True)]
+        found = self.probabilities([question for question, _ in asked])
+        answers = [answer for _, row in asked for answer in row]
+        accepted = Counter(i for i, p in enumerate(chain.from_iterable(found)) if p >= 0.5)
+        gold = Counter(i for i, answer in enumerate(answers) if answer)
+        gold[-1] = sum(gold_rows(e.reference).total() for e in examples) - gold.total()
+        return precision_recall_f("links", [(+gold, accepted)])
 
     @torch.inference_mode()
     def probabilities(self, questions: Sequence[Question]) -> list[list[float]]:

@@ -31,7 +31,8 @@ def make_quantities(nlp: Language, name: str, model: Model, use_rules: bool) -> 
     "tcm_quantity_linker",
     assigns=["doc._.measurements"],
     default_config={"model": {"@architectures": "tcm_spacy.GATM.v1"}, "use_rules": True},
-    default_score_weights={"measurements_f": 1.0, "measurements_p": 0.0, "measurements_r": 0.0},
+    # The rules alone score well on whole rows, so those could not tell a trained model from none.
+    default_score_weights={"links_f": 1.0, "measurements_f": 0.0},
 )
 def make_quantity_linker(nlp: Language, name: str, model: Model, use_rules: bool) -> Pipe:
     from tcm_spacy.components.quantity_linker import QuantityLinker

@@ -80,7 +80,7 @@ def gold_questions(example: Example, *, every: bool = False) -> list[tuple[Quest
     labels = {name[:2]: name.label for name in known.quantity_mentions}
     spans = sorted({span for spans in gold.values() for span in spans})
     names = merge_mentions(
-        [], [Mention(*span, labels.get(span, "LESION")) for span in spans], known.quantity_mentions
+        [Mention(*span, labels.get(span, "LESION")) for span in spans], known.quantity_mentions
     )
     asked, plain = [], 0
     for quantity, link in zip(quantities, link_by_rule(chars, quantities, names), strict=True):

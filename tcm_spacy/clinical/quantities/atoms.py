@@ -94,6 +94,7 @@ _HALF = "半(?![枝边]莲|[硫贝]丸|夏(?!枯))(?<![天日月年周岁时]半
 # Without a unit, a Chinese numeral is nearly always part of a word.
 _CHINESE_GOES_ON = re.compile(f"[-~—至到乘]{_ANY}")
 _DASH_AS_ONE = re.compile("一(?<=[0-9]一)(?=[0-9])")
+_OPENS_UNIT = r" ?\((?=[a-zμ×][^()]{0,7}/[a-zμ]{1,3}\))"  # 5.6(mmol/L)
 _HALVED = ("weight", "time", "age", "count")
 
 
@@ -105,7 +106,7 @@ def _pattern() -> re.Pattern[str]:
         rf"|(?P<one>[钱两寸斤分])(?<![部成充水马].)(?:{_HALF}|(?<=钱)(?=[二五]分))"
         rf"|(?:(?!{_SPACED_DECIMAL})(?P<damaged>{_DAMAGED}){_MEASURED}|(?P<arabic>{_ARABIC})|(?P<chinese>{_CHINESE}))"
         r"(?P<more>个半(?=月|小时|钟头)|个?[余多来数几](?=[^0-9])|\+(?=[年月天周岁斤]|个月|小时))?"
-        rf"(?:(?:[\s|]|\)(?=[×x*]10))?(?P<unit>{unit_pattern()}))?(?P<half>{_HALF})?)"
+        rf"(?:(?:[\s|]|\)(?=[×x*]10)|{_OPENS_UNIT})?(?P<unit>{unit_pattern()}))?(?P<half>{_HALF})?)"
     )
 
 
@@ -150,7 +151,7 @@ def find_atoms(chars: str) -> Iterator[Atom]:
         value, value_max = (None, None) if damaged else _bounds(numeral)
         halved = more == "个半" or bool(half and unit.dimension in _HALVED)
         if not halved:
-            position = unit_end
+            position = unit_end + (chars[unit_start - 1] == "(" and chars[unit_end] == ")")
         elif value is not None:
             value, value_max = (value + 0.5, None) if value_max is None else (None, None)
         last_end = position

@@ -4,7 +4,6 @@ python -m tcm_spacy.training.quantities.evaluate TEST [--model PIPELINE] [--link
 """
 
 import copy
-from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Annotated, Any
@@ -14,8 +13,7 @@ import typer
 from spacy.language import Language
 from spacy.training import Example
 
-from tcm_spacy.architectures.quantities.questions import gold_questions
-from tcm_spacy.architectures.quantities.scoring import precision_recall_f, score_rows
+from tcm_spacy.architectures.quantities.scoring import score_rows
 from tcm_spacy.clinical.quantities.links import link_by_rule, link_to_nearest
 from tcm_spacy.clinical.quantities.rows import measurement_rows
 from tcm_spacy.results.analyses import analysis
@@ -64,19 +62,6 @@ def end_to_end(nlp: Language, passages: list[Labelled], steps: list[Step]) -> st
     return f"{_line(score_rows(examples))}  ({', '.join(genres)})"
 
 
-def on_gold_spans(nlp: Language, passages: list[Labelled], linker: Any) -> str:
-    """Every pair of a gold quantity and a name near it, decided by GATM alone."""
-    examples = [to_example(nlp, passage) for passage in passages]
-    asked = [item for example in examples for item in gold_questions(example, every=True)]
-    answers = linker.probabilities([question for question, _ in asked])
-    gold = Counter((i, j) for i, (_, row) in enumerate(asked) for j, yes in enumerate(row) if yes)
-    found = Counter((i, j) for i, row in enumerate(answers) for j, p in enumerate(row) if p >= 0.5)
-    # Gold links that were never candidates count as missed.
-    links = sum(len(row["entities"]) for passage in passages for row in passage["quantities"])
-    gold[(-1, -1)] = links - gold.total()
-    return _line(precision_recall_f("links", [(+gold, found)]))
-
-
 def _line(scores: dict[str, float]) -> str:
     return "P {:.3f}  R {:.3f}  F1 {:.3f}".format(*scores.values())
 
@@ -94,7 +79,10 @@ def main(
     for pipeline in (nlp, *map(spacy.load, linker or ())):
         pipe: Any = pipeline.get_pipe("tcm_quantity_linker")
         print(f"\nGATM on the {'pruned' if pipe.model.attrs['prune'] else 'full'} tree")
-        print(f"{'links on gold spans':28}", on_gold_spans(nlp, passages, pipe))
+        print(
+            f"{'links on gold spans':28}",
+            _line(pipe.score_links([to_example(nlp, p) for p in passages])),
+        )
         for name, steps in systems(tagger, pipe):
             print(f"{name:28}", end_to_end(nlp, passages, steps))
 
