@@ -13,7 +13,7 @@ from tcm_spacy.batch.journal import Journal
 from tcm_spacy.batch.outputs import Outputs
 from tcm_spacy.batch.tables import Batch, make_batch
 from tcm_spacy.batch.workers import Workers, unpack
-from tcm_spacy.files import BadRow, RecordSource
+from tcm_spacy.files import RecordSource
 
 _AHEAD = 8  # chunks that each further worker may be ahead of the one being written
 
@@ -23,14 +23,12 @@ class Summary:
     records: int = 0
     resumed: int = 0
     bad_rows: int = 0
-    first_bad_rows: list[BadRow] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
     def add(self, batch: Batch, *, resumed: bool) -> None:
         self.records += len(batch.records)
         self.resumed += len(batch.records) if resumed else 0
         self.bad_rows += len(batch.bad_rows)
-        self.first_bad_rows = [*self.first_bad_rows, *batch.bad_rows][:100]
 
 
 @dataclass
@@ -48,7 +46,7 @@ def run(
     *,
     processes: int = 1,
     timeout: float = defaults.TIMEOUT,
-    progress: Callable[[int], object] = lambda rows: None,
+    progress: Callable[[Batch], object] = lambda batch: None,
 ) -> Summary:
     """Outputs are written anew from the journal and the workers, so no row is doubled."""
     use_one_thread()
@@ -72,7 +70,7 @@ def run(
             )
             write(batch)
             summary.add(batch, resumed=job.resumed)
-            progress(len(job.chunk))
+            progress(batch)
     return summary
 
 

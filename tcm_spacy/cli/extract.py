@@ -5,16 +5,20 @@ import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated, Any, NoReturn
+from typing import TYPE_CHECKING, Annotated, Any, NoReturn
 
 import typer
 
 from tcm_spacy.batch import defaults
-from tcm_spacy.files import BadRow, InputError, ReadOptions, RecordSource
+from tcm_spacy.files import InputError, ReadOptions, RecordSource
 from tcm_spacy.files.records import MAX_LENGTH
+
+if TYPE_CHECKING:
+    from tcm_spacy.batch.tables import Batch
 
 REFUSED, BAD_ROWS, INTERRUPTED = 2, 3, 130
 _MOST_LINES = 10  # of one kind on the terminal
@@ -136,7 +140,7 @@ def command(
                     Pipeline(model, terms),
                     processes=processes,
                     timeout=timeout,
-                    progress=bar.update,
+                    progress=_Progress(bar, lists_all=outputs.errors_at is None),
                 )
     except InputError as error:
         _stop(str(error))
@@ -148,7 +152,6 @@ def command(
         _stop(f"{error.filename or 'Stopped'}: {error.strerror or error}")
     except KeyboardInterrupt:
         _stop("Interrupted. Run the same command to go on from here.", INTERRUPTED)
-    _say([_described(row) for row in summary.first_bad_rows], summary.bad_rows)
     _say(summary.notes)
     if not quiet:
         resumed = f" ({summary.resumed:,} from the stopped run)" if summary.resumed else ""
@@ -179,15 +182,26 @@ def _count(source: RecordSource) -> int | None:
     return sum(1 for _ in source) if sys.stderr.isatty() else None
 
 
-def _described(row: BadRow) -> str:
-    return f"{row.source}, row {row.row}: {row.reason}"
+@dataclass
+class _Progress:
+    """Moves the bar, and names the first bad rows: all of them if there is no errors table."""
+
+    bar: Any
+    lists_all: bool
+    listed: int = 0
+
+    def __call__(self, batch: "Batch") -> None:
+        self.bar.update(len(batch.records) + len(batch.bad_rows))
+        for row in batch.bad_rows[: None if self.lists_all else _MOST_LINES - self.listed]:
+            self.bar.write(f"{row.source}, row {row.row}: {row.reason}", file=sys.stderr)
+            self.listed += 1
 
 
-def _say(lines: list[str], total: int = 0) -> None:
+def _say(lines: list[str]) -> None:
     for line in lines[:_MOST_LINES]:
         typer.echo(line, err=True)
-    if (more := max(total, len(lines)) - min(len(lines), _MOST_LINES)) > 0:
-        typer.echo(f"... and {more:,} more", err=True)
+    if len(lines) > _MOST_LINES:
+        typer.echo(f"... and {len(lines) - _MOST_LINES:,} more", err=True)
 
 
 def _stop(message: str, status: int = REFUSED) -> NoReturn:

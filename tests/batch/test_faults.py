@@ -33,6 +33,12 @@ def test_bad_rows_go_to_the_errors_table(extract, read_csv, small_chunks):
     assert not Path("out.jsonl.errors.csv").exists()
 
 
+def test_without_an_errors_table_every_bad_row_is_listed(extract, write_cases, small_chunks):
+    cases = write_cases(["头痛", *[""] * 14])
+    assert extract(cases, "-o", "-").err.count("empty or NaN") == 14
+    assert extract(cases, "-o", "out.jsonl").err.count("empty or NaN") == 10
+
+
 @forks
 @pytest.mark.parametrize(
     ("word", "reason"), [("RAISE", "KeyError"), ("CRASH", "died"), ("HANG", "--timeout")]
