@@ -26,9 +26,7 @@ def chars_a_second(nlp: Language, posts: Sequence[str]) -> float:
     return sum(map(len, posts[_WARM_UP:])) / (time.process_time() - began)
 
 
-def main(
-    corpora: Path = Path("assets/corpora"), posts: int = 60, model: str = "tcm_spacy"
-) -> None:
+def main(corpora: Path = Path("assets/corpora"), posts: int = 60, model: str = "tcm_spacy") -> None:
     torch.set_num_threads(1)
     threadpool_limits(1)
     texts = [post.body for post in forum_posts(corpora)[: posts + _WARM_UP]]

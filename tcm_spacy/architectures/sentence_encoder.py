@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tcm_spacy.clinical.depression.candidates import Candidates
+from tcm_spacy.extras import needs
 
 _CACHED_PHRASES = 20_000
 _PREFIX = "sentence_model"
@@ -19,12 +20,8 @@ class SentenceEncoder:
     """Encodes each candidate alone, without its neighbours, as the paper does."""
 
     def __init__(self, name_or_folder: str | Path) -> None:
-        try:
+        with needs("transformers"):
             from sentence_transformers import SentenceTransformer
-        except ImportError:
-            raise ImportError(
-                "This encoder needs sentence-transformers: pip install 'tcm_spacy[transformers]'."
-            ) from None
         self.model: Any = SentenceTransformer(str(name_or_folder))
         self._cache: dict[str, NDArray[np.float32]] = {}
 

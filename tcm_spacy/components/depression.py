@@ -25,7 +25,13 @@ from tcm_spacy.clinical.depression.diagnosis import stated_diagnosis
 from tcm_spacy.clinical.depression.matching import Encode, Matcher, PhraseMatch, Thresholds
 from tcm_spacy.clinical.depression.scoring import class_scores
 from tcm_spacy.clinical.depression.screening import Screen
-from tcm_spacy.clinical.depression.seeds import BUILTIN_SEEDS, SELF_HARM, Seeds, load_seeds
+from tcm_spacy.clinical.depression.seeds import (
+    BUILTIN_SEEDS,
+    EXPLICIT_SELF_HARM,
+    SELF_HARM,
+    Seeds,
+    load_seeds,
+)
 from tcm_spacy.results.analyses import analysis
 from tcm_spacy.results.depression_gold import GOLD_PHRASES, LESSON
 from tcm_spacy.results.fields import DEPRESSION
@@ -33,6 +39,8 @@ from tcm_spacy.schema.depression import Depression, DepressionSymptom
 from tcm_spacy.text.folding import fold
 from tcm_spacy.text.tables import read_text
 
+_CASE_RECORD_TERMS = ("HERB", "FORMULA", "PULSE", "TONGUE")
+_PLAIN_SELF_HARM = 0.86
 _DERIVED = ("matcher", "screen", "_finder")
 
 
@@ -87,8 +95,10 @@ class DepressionMatcher(TorchPipe):
             phrases=phrases,
             word_runs=True,
             literal=untrained,
+            explicit=EXPLICIT_SELF_HARM,
             # The triggers only cover the wording of the seeds that they were chosen for.
             triggers=() if untrained else self.cfg.get("triggers", ()),
+            class_triggers=None if untrained else self.cfg.get("class_triggers"),
         )
 
     @cached_property
@@ -102,7 +112,9 @@ class DepressionMatcher(TorchPipe):
         return CandidateFinder([*self.cfg["phrases"], *seeds], word_runs=True)
 
     def predict(self, docs: Sequence[Doc]) -> list[list[PhraseMatch]]:
-        return self.matcher([analysis(doc).reading.chars for doc in docs])
+        known = [analysis(doc) for doc in docs]
+        matches = self.matcher([text.reading.chars for text in known])
+        return matches if self.sentence_encoder else list(map(_credible, known, matches))
 
     def set_annotations(self, docs: Sequence[Doc], matches: list[list[PhraseMatch]]) -> None:
         for doc, found in zip(docs, matches, strict=True):
@@ -173,6 +185,15 @@ def _phrases(seeds: Seeds) -> set[str]:
 def _encode(network: Any, candidates: Candidates) -> NDArray[np.float32]:
     starts, ends = (torch.from_numpy(x).to(network.chars.device) for x in candidates[1:])
     return network(candidates.text, starts, ends).numpy(force=True)
+
+
+def _credible(known: Analysis, matches: list[PhraseMatch]) -> list[PhraseMatch]:
+    """Case records speak of death and knives as prognosis and surgery: self-harm must be plain."""
+    kept = [m for m in matches if m.category != SELF_HARM or m.score >= _PLAIN_SELF_HARM]
+    if len(kept) == len(matches):
+        return matches
+    is_case_record = sum(term.label in _CASE_RECORD_TERMS for term in known.terms) >= 2
+    return kept if is_case_record else matches
 
 
 def _symptoms(known: Analysis, matches: list[PhraseMatch]) -> list[DepressionSymptom]:

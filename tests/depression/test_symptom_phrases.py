@@ -20,7 +20,7 @@ def test_every_seed_is_found_in_its_class(read):
         seed
         for category, seeds in load_seeds().items()
         for seed in seeds
-        if read(f"最近{seed}。").affirmed != {category}
+        if {s.category for s in read(f"最近{seed}。").symptoms} != {category}
     ]
     assert not missed
 
@@ -65,6 +65,8 @@ def test_wording_that_is_no_seed_matches_by_meaning(read, text, category):
         "纳可，眠可，二便调，脉沉细无力。",
         "证属肝郁脾虚，治宜疏肝解郁，养心安神。郁金10g，合欢皮15g，夜交藤30g。",
         "咳嗽三天，无恶寒发热，舌红苔黄腻。",
+        "脉沉细，舌淡。此证多死，急予附子、干姜。",
+        "少腹胀痛，小便自遗。怀山药、石决明、夜交藤各15g，一剂而愈。",
     ],
 )
 def test_no_symptom_is_invented(read, text):
@@ -80,6 +82,13 @@ def test_no_symptom_is_invented(read, text):
         ("我从来没有想过自杀", [("self_harm", "absent", "patient")]),
         ("没有一天不想死", [("self_harm", "present", "patient")]),
         ("时不时想死", [("self_harm", "present", "patient")]),
+        ("早就不想死了", [("self_harm", "absent", "patient")]),
+        ("如果死了就好了", [("self_harm", "present", "patient")]),
+        ("父母一吵架就想死", [("self_harm", "present", "patient")]),
+        ("疼得生不如死", [("self_harm", "uncertain", "patient")]),
+        ("怎么才能不想死", [("self_harm", "present", "patient")]),
+        ("虽然自残反反复复", [("self_harm", "present", "patient")]),
+        ("失眠好了一点", [("sleep", "present", "patient")]),
         ("没有朋友很自卑", [("low_self_esteem", "present", "patient")]),
         ("否认自杀观念", [("self_harm", "absent", "patient")]),
         ("无头晕、乏力", [("fatigue", "absent", "patient")]),

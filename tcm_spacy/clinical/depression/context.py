@@ -24,8 +24,15 @@ _PAUSE = re.compile(rf"(?<=[{HAN}])[ ~…](?!\s*[:(无否])")
 _BACK_TO_WRITER = re.compile(r"[。!?\n]|我(?![的家]?[爸妈父母儿女孩哥姐弟妹老朋同室])|本人|患者")
 _REPORTED = re.compile("[说骂嫌笑]我?")
 _CUE_RUNS_ON = re.compile(f"(?![后了啦但而])[{HAN}]")  # 失眠好了一点, 难过没有了朋友
-_WISH = re.compile("死[了掉去]|消失|不在了|醒|忍不住|控制不住")  # 如果死了就好了 is meant
-_OWNER_AFTER = re.compile("(?:倾向|想法|念头)?的(?:朋友|同学|室友|孩子|家人|新闻|消息|电影|报道|故事)")
+_WISH = re.compile("死[了掉去]|消失|自杀了|不在了|醒|忍不住|控制不住")  # 如果死了就好了 is meant
+_DREAD, _ACT = re.compile("害?怕|担心"), re.compile("自杀|自残|轻生|跳|伤害自己")
+_HOW_NOT_TO = re.compile(f"(?:如何|怎样|怎么(?:才|能|让|做|可以))[{HAN}]{{0,6}}不[再会想去]*$")
+_NO_COURAGE = re.compile("(?<!活下去)(?<!生活)的(?:勇气|胆量)")
+_IDIOM = "生不如死"  # said of any great suffering, as often without a wish to die as with one
+_REACTION = re.compile(f"[{HAN}]{{3,}}就$")  # 父母一吵架就想死 is the writer's
+_OWNER_AFTER = re.compile(
+    "(?:倾向|想法|念头)?的(?:朋友|同学|室友|孩子|家人|新闻|消息|电影|报道|故事)"
+)
 _REACH = 60  # how far a cue may stand from its phrase
 
 
@@ -82,14 +89,33 @@ def _neighbourhoods(lists: list[tuple[int, int, int]]) -> list[list[tuple[int, i
     return groups
 
 
+def _is_meant(folded: str, start: int, end: int, found: Assertion) -> bool:
+    """Whether a supposition or denial in form admits to the symptom."""
+    if found.reason == "hypothetical":
+        is_dread = bool(_DREAD.match(found.cue or "") and _ACT.search(folded, start, end))
+        return is_dread or bool(_WISH.search(folded, start, end))
+    return found.status == "absent" and bool(
+        _HOW_NOT_TO.search(folded, max(start - 12, 0), start)
+        or _NO_COURAGE.search(folded, start, end + 3)
+    )
+
+
 def _reconsidered(folded: str, start: int, end: int, found: Assertion) -> Assertion:
     """What hangs on the phrase itself, or on what follows a cue, which the engine does not see."""
     cue_at = folded.find(fold(found.cue), end, end + _REACH) if found.cue else -1
     if found.reason == "resolved" and found.cue and cue_at >= 0:
         if _CUE_RUNS_ON.match(folded, cue_at + len(found.cue)):
             return Assertion(subject=found.subject)
-    elif found.reason == "hypothetical" and _WISH.search(folded, start, end):
+    elif _is_meant(folded, start, end, found):
         return Assertion(subject=found.subject)
+    if found.status == "present" and _IDIOM in folded[start:end]:
+        return replace(found, status="uncertain", reason="uncertain", cue=_IDIOM)
+    if found.subject == "other" and not found.reason and found.cue not in (None, "他", "她"):
+        _, named, since = folded[max(start - _REACH, 0) : start + 1].rpartition(
+            fold(str(found.cue))
+        )
+        if named and (_REACTION.match(since) or _REACTION.match(since[:-1])):
+            return Assertion()
     if owner := _OWNER_AFTER.match(folded, end):
         return replace(found, subject="other", cue=found.cue if found.reason else owner[0])
     return found

@@ -1,5 +1,6 @@
 """Match phrases to the nearest seed by the cosine of their vectors."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -23,6 +24,7 @@ from tcm_spacy.text.folding import fold
 Encode = Callable[[Candidates], NDArray[np.float32]]
 
 CACHED_CLAUSES = 20_000
+_DENIAL = re.compile("[不没无未]")
 _BATCH_CHARS = 1_500
 # A run without punctuation is read in windows that overlap by more than any phrase and its context.
 _WINDOW, _STEP = 160, 160 - 3 * LONGEST_PHRASE
@@ -56,7 +58,9 @@ class _Window(NamedTuple):
 class Matcher:
     """`literal` are seeds that match with a score of 1 wherever they stand, in any context.
 
+    `explicit` finds seeds that match likewise, but only where the encoder has found nothing.
     With `triggers`, a match must hold one of them, and a clause without any is skipped unread.
+    A class in `class_triggers` needs one from its own list as well.
     """
 
     def __init__(
@@ -68,13 +72,18 @@ class Matcher:
         phrases: Iterable[str] = (),
         word_runs: bool = False,
         literal: Collection[str] = (),
+        explicit: re.Pattern[str] | None = None,
         triggers: Sequence[str] = (),
+        class_triggers: Mapping[str, Sequence[str]] | None = None,
     ) -> None:
         self._seeds = [(category, seed) for category, group in seeds.items() for seed in group]
         folded = [fold(seed) for _, seed in self._seeds]
         self._literal = {folded[i]: i for i, (_, seed) in enumerate(self._seeds) if seed in literal}
-        self._encode = encode
+        self._encode, self._explicit = encode, explicit
+        self._class_of = {text: name for text, (name, _) in zip(folded, self._seeds, strict=True)}
         self._triggers = AhoCorasick(triggers) if triggers else None
+        self._class_triggers = {k: AhoCorasick(v) for k, v in (class_triggers or {}).items()}
+        self._cores = AhoCorasick([seed.removeprefix("很") or seed for seed in folded])
         self._candidates = CandidateFinder([*phrases, *folded], word_runs=word_runs)
         self._vectors = np.ascontiguousarray(encode(whole(folded)).T)
         self._needed = np.array([thresholds.of(name) for name, _ in self._seeds], dtype=np.float32)
@@ -101,8 +110,15 @@ class Matcher:
                 start, own_start = start + _STEP, own_end
             yield _Window(text[start:end], start, range(own_start, end))
 
-    def _is_triggered(self, phrase: str) -> bool:
-        return self._triggers is None or bool(self._triggers.find_matches_as_indexes(phrase))
+    def _is_triggered(self, phrase: str, category: str) -> bool:
+        needed = filter(None, [self._triggers, self._class_triggers.get(category)])
+        return all(triggers.find_matches_as_indexes(phrase) for triggers in needed)
+
+    def _denial_length(self, phrase: str) -> int:
+        """How much to leave to the context engine, where a match (不想死) took in a denial."""
+        cores = self._cores.find_matches_as_indexes(phrase, overlapping=True)
+        first = min((start for _, start, _ in cores), default=0)
+        return first if _DENIAL.search(phrase, 0, first) else 0
 
     def _lookup(self, clauses: Iterable[str]) -> dict[str, list[PhraseMatch]]:
         cache = self._cache
@@ -130,7 +146,13 @@ class Matcher:
         rows = np.flatnonzero(best >= 0)
         # Rounded, so that the order does not hang on the arithmetic of one batch.
         rows = rows[np.argsort(-best[rows].round(4), kind="stable")]
-        offsets = whole(clauses).starts
+        offsets = whole(clauses).starts.tolist()
+
+        def keep(start: int, end: int, category: str, score: float, seed: str) -> None:
+            clause = bisect_right(offsets, start) - 1
+            shift = offsets[clause]
+            matches[clause].append(PhraseMatch(start - shift, end - shift, category, score, seed))
+
         taken = bytearray(len(candidates.text))
         for row, start, end in zip(
             rows.tolist(),
@@ -138,15 +160,19 @@ class Matcher:
             candidates.ends[rows].tolist(),
             strict=True,
         ):
-            if 1 in taken[start:end] or not self._is_triggered(candidates.text[start:end]):
+            if 1 in taken[start:end]:
+                continue
+            nearest, phrase = margins[row].argmax(), candidates.text[start:end]
+            category, seed = self._seeds[nearest]
+            if not self._is_triggered(phrase, category):
                 continue
             taken[start:end] = b"\1" * (end - start)
-            nearest = margins[row].argmax()
-            category, seed = self._seeds[nearest]
+            start += self._denial_length(phrase)
             score = min(round(float(best[row] + self._needed[nearest]), 3), 1.0)
-            clause = int(offsets.searchsorted(start, side="right")) - 1
-            shift = int(offsets[clause])
-            matches[clause].append(PhraseMatch(start - shift, end - shift, category, score, seed))
+            keep(start, end, category, score, seed)
+        for word in self._explicit.finditer(candidates.text) if self._explicit else ():
+            if word[0] in self._class_of and 1 not in taken[word.start() : word.end()]:
+                keep(*word.span(), self._class_of[word[0]], 1.0, word[0])
         return [sorted(group) for group in matches]
 
 

@@ -11,6 +11,11 @@ Seeds = dict[str, list[str]]
 
 BUILTIN_SEEDS = DATA / "depression" / "seeds.tsv"
 SELF_HARM = "self_harm"
+# Seeds too grave to leave to the encoder, outside the idioms that they stand in.
+EXPLICIT_SELF_HARM = re.compile(
+    "自杀(?!率|式|干预|热线)|自残|轻生(?![地活])|割腕|死了算了|想跳楼|不想活(?![在得的成动出泼跃])"
+    "|(?<![笑尬][得的到])想死(?![你我您他她里记心磕宝这那])"
+)
 
 # A spreadsheet saves tabs or commas; a person types whichever separator comes to hand.
 _SEPARATOR = re.compile(r"[\t,，|｜、;；]")

@@ -3,14 +3,17 @@
 from collections.abc import Iterable
 
 import numpy as np
-from gensim.models import Doc2Vec, Word2Vec
-from gensim.models.doc2vec import TaggedDocument
 from numpy.typing import NDArray
 
 from tcm_spacy.clinical.depression.candidates import CLAUSE, Candidates
 from tcm_spacy.clinical.depression.seeds import Seeds
+from tcm_spacy.extras import needs
 from tcm_spacy.text.folding import fold
 from tcm_spacy.text.jieba import jieba
+
+with needs("train"):
+    from gensim.models import Doc2Vec, Word2Vec
+    from gensim.models.doc2vec import TaggedDocument
 
 _SETTINGS = {"vector_size": 100, "window": 5, "min_count": 2, "workers": 1, "seed": 0}
 

@@ -19,6 +19,7 @@ from tcm_spacy.training.depression.texts import read_texts
 COMPONENT = "tcm_depression"
 GRID = tuple(step / 100 for step in range(40, 100))
 _MISS_COSTS = 2.0  # F-beta for self-harm: a miss costs more than a false alarm
+_MOST_LOWERED = 0.06  # posts do not show the false alarms that lower brings in medical text
 _NEIGHBOURS = 2  # grid points on each side that a choice is averaged over
 
 Sweep = dict[float, list[Depression]]
@@ -64,10 +65,11 @@ def choose(gold: Sequence[LabelledText], results: Sweep) -> dict[str, Any]:
     epsilon = _best({e: scores_of(gold, found).f() for e, found in results.items()})
     if not any(SELF_HARM in item.affirmed for item in gold):
         return {"epsilon": epsilon, "class_epsilon": {}}
+    lowest = round(epsilon - _MOST_LOWERED, 2)
     wary = _best(
         {e: scores_of(gold, found, SELF_HARM).f(_MISS_COSTS) for e, found in results.items()}
     )
-    return {"epsilon": epsilon, "class_epsilon": {SELF_HARM: min(wary, epsilon)}}
+    return {"epsilon": epsilon, "class_epsilon": {SELF_HARM: min(max(wary, lowest), epsilon)}}
 
 
 def main(

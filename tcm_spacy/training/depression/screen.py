@@ -11,17 +11,20 @@ from typing import Any
 import numpy as np
 import spacy
 import typer
-from sklearn.ensemble import GradientBoostingClassifier
-from sklearn.metrics import precision_recall_fscore_support, roc_auc_score
-from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_predict
 
 from tcm_spacy.clinical.depression.diagnosis import stated_diagnosis
+from tcm_spacy.extras import needs
 from tcm_spacy.files import InputError, ReadOptions, Record, RecordSource
 from tcm_spacy.files.grouping import cell_of
 from tcm_spacy.results.fields import DEPRESSION
 from tcm_spacy.text.folding import fold
 from tcm_spacy.training.depression import corpora
 from tcm_spacy.training.depression.calibrate import COMPONENT, save
+
+with needs("train"):
+    from sklearn.ensemble import GradientBoostingClassifier
+    from sklearn.metrics import precision_recall_fscore_support, roc_auc_score
+    from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_predict
 
 FEWEST = 10  # records in each group, for folds inside folds
 _YES = {"1", "true", "yes", "y", "是", "有", "阳性"}

@@ -16,30 +16,35 @@ import typer
 from ahocorasick_rs import AhoCorasick
 
 from tcm_spacy.clinical.depression.candidates import CLAUSE
+from tcm_spacy.clinical.depression.seeds import SELF_HARM
 from tcm_spacy.text.folding import fold
 from tcm_spacy.training.depression.calibrate import COMPONENT, save
 from tcm_spacy.training.depression.texts import clauses_of, json_lines, read_texts
 from tcm_spacy.training.depression.wording import read_paraphrases
 
-# How many distinct phrases must have it, and how many background clauses may for each of them.
-_NEEDED = {1: (4, 6), 2: (1, 12)}
+_FEWEST_PHRASES = {1: 4, 2: 1}  # that must hold a character, and a pair
+# How many background clauses may hold a character, and a pair, for each phrase that does.
+_FOR_ANY_CLASS, _FOR_SELF_HARM = {1: 6, 2: 12}, {1: 2, 2: 2}
 
 
 def _grams(texts: Iterable[str]) -> Counter[str]:
     return Counter(gram for text in texts for gram in {*text, *map(add, text, text[1:])})
 
 
-def choose_triggers(phrases: set[str], background: Iterable[str]) -> list[str]:
-    """What is common in symptom phrases and rare elsewhere; a phrase with none stands for itself."""
-    known = AhoCorasick([phrase for phrase in phrases if len(phrase) > 1])
+def choose_triggers(
+    phrases: set[str], background: Iterable[str], allowed: dict[int, int]
+) -> list[str]:
+    """What is common in the phrases and rare elsewhere. A phrase with none stands for itself."""
+    longer = [phrase for phrase in phrases if len(phrase) > 1]
+    known = AhoCorasick(longer)
     clauses = {clause for text in background for clause in CLAUSE.findall(fold(text))}
     elsewhere = _grams(clause for clause in clauses if not known.find_matches_as_indexes(clause))
     chosen = {
         gram
         for gram, count in _grams(phrases).items()
-        if count >= _NEEDED[len(gram)][0] and elsewhere[gram] <= count * _NEEDED[len(gram)][1]
+        if count >= _FEWEST_PHRASES[len(gram)] and elsewhere[gram] <= count * allowed[len(gram)]
     }
-    bare = (text for text in phrases if len(text) > 1 and chosen.isdisjoint(_grams([text])))
+    bare = (phrase for phrase in longer if chosen.isdisjoint(_grams([phrase])))
     return sorted({*bare, *(gram for gram in chosen if len(gram) == 1 or gram[0] not in chosen)})
 
 
@@ -53,18 +58,25 @@ def main(
     nlp = spacy.load(pipeline)
     pipe: Any = nlp.get_pipe(COMPONENT)
     seeds = pipe.cfg["seeds"]
-    phrases = {text for text, name in read_paraphrases(paraphrases, seeds).items() if name in seeds}
-    phrases |= {
-        clause.text[label.start : label.end]
-        for clause in clauses_of(read_texts(corpus / "train.jsonl"))
+    clauses = clauses_of(read_texts(corpus / "train.jsonl"))
+    wording = {pair for pair in read_paraphrases(paraphrases, seeds).items() if pair[1] in seeds}
+    wording |= {
+        (clause.text[label.start : label.end], label.category)
+        for clause in clauses
         for label in clause.labels
         if label.mention != "unsure"
     }
     lines = json_lines(case_records) if case_records else ()
-    triggers = choose_triggers(phrases, (json.loads(line)["text"] for _, line in lines))
-    pipe.reconfigure(triggers=triggers)
+    records = (json.loads(line)["text"] for _, line in lines)
+    triggers = choose_triggers({text for text, _ in wording}, records, _FOR_ANY_CLASS)
+    # Its lower ε would let in everyday wishes (想靠自己), so self-harm needs a word of its own.
+    class_triggers = {}
+    if harm := {text for text, category in wording if category == SELF_HARM}:
+        everyday = [(corpus / "unlabelled.txt").read_text("utf-8"), *(c.text for c in clauses)]
+        class_triggers[SELF_HARM] = choose_triggers(harm, everyday, _FOR_SELF_HARM)
+    pipe.reconfigure(triggers=triggers, class_triggers=class_triggers)
     save(nlp, output)
-    print(f"{len(triggers)} triggers from {len(phrases)} phrases.")
+    print(f"{len(triggers)} triggers from {len(wording)} phrases.")
 
 
 if __name__ == "__main__":
