@@ -6,6 +6,7 @@ description: >
 vars:
   corpora: "assets/corpora"
   runs: "runs"
+  # On the command line, put a space before a value that starts with dashes: --vars.train_args " --a b"
   train_args: ""                      # passed to every `spacy train`
   ner_data: "${vars.corpora}"         # or your own BIO, brat, JSONL or DocBin labels
   words_data: "${vars.corpora}"       # or a file of words with spaces between them
@@ -16,7 +17,7 @@ vars:
   package_build: "wheel"
   books: "${vars.corpora}/corpus"            # or your own books and exports
   corpus_args: "--leave-out ${vars.corpora}/corpus/ckcest_cases/val.txt"
-  gpu_id: -1
+  gpu_id: -1                          # 0 trains the teachers and their students on the first GPU
   pretrain_config: "configs/pretrain_paper.cfg"
   pretrain_args: "--set whole_terms=true epochs=8"   # what the shipped weights' teacher had; wants a GPU
   base_encoder: "google-bert/bert-base-chinese"
@@ -39,20 +40,19 @@ vars:
   intent_data: "${vars.corpora}"
   intent_convert_args: "--statements ${vars.runs}/corpus/yian/train.jsonl assets/labels/intent_remarks.jsonl"
   intent_encoder: "google-bert/bert-base-chinese"
-  intent_gpu: ""  # or "--gpu-id 0", as in train_args
 
 directories: ["runs"]
 
 workflows:
   all: [corpus, segmenter, ner-convert, pretrain, ner-teacher, ner-teach, ner-distil,
     quantities-convert, quantities-parser, quantities-train, quantities-linker, syndrome-convert, syndrome-vectors, syndrome-train, syndrome-rules,
-    depression-convert, depression-tune, depression-teach, depression-train, depression-calibrate, depression-screen,
+    depression-convert, depression-tune, depression-teach, depression-train, depression-triggers, depression-calibrate, depression-screen,
     intent-convert, intent-transformer-stage1, intent-transformer-stage2, intent-more-teachers, intent-distil, intent-stage1, intent-stage2, intent-calibrate, intent-evaluate,
     assemble, evaluate, package]
   smoke: [smoke-run]
   smoke-steps: [corpus, segmenter, mine-terms, ner-convert, ner-train, pretrain, ner-teacher, ner-teach, ner-distil,
     quantities-convert, quantities-parser, quantities-train, quantities-linker, syndrome-own-convert, syndrome-own-vectors, syndrome-own-train, syndrome-own-rules,
-    depression-convert, depression-tune, depression-teach, depression-train, depression-calibrate, depression-screen,
+    depression-convert, depression-tune, depression-teach, depression-train, depression-triggers, depression-calibrate, depression-screen,
     intent-convert, intent-transformer-stage1, intent-transformer-stage2, intent-distil, intent-stage1, intent-stage2, intent-calibrate, intent-evaluate,
     assemble, evaluate, package]
   ner: [ner-convert, ner-train, ner-evaluate]
@@ -60,7 +60,7 @@ workflows:
   quantities: [quantities-convert, quantities-parser, quantities-train, quantities-linker]
   syndrome: [syndrome-convert, syndrome-vectors, syndrome-train, syndrome-rules]
   syndrome-own: [syndrome-own-convert, syndrome-own-vectors, syndrome-own-train, syndrome-own-rules]
-  depression: [depression-convert, depression-tune, depression-teach, depression-train, depression-calibrate, depression-screen]
+  depression: [depression-convert, depression-tune, depression-teach, depression-train, depression-triggers, depression-calibrate, depression-screen]
   intent: [intent-convert, intent-transformer-stage1, intent-transformer-stage2, intent-distil, intent-stage1, intent-stage2, intent-calibrate, intent-evaluate]
   intent-default: [intent-convert, intent-transformer-stage1, intent-transformer-stage2, intent-more-teachers, intent-distil, intent-stage1, intent-stage2, intent-calibrate, intent-evaluate]
 
@@ -76,7 +76,7 @@ commands:
         ${vars.runs}/quantity_linker/model-best:tcm_quantity_linker tcm_prescriptions
         ${vars.syndrome_model}:tcm_syndrome ${vars.syndrome_model}:tcm_syndrome_rules
         ${vars.runs}/depression/model-best:tcm_depression ${vars.runs}/intent/model-best:tcm_intent
-    deps: ["${vars.ner_model}", "${vars.runs}/quantities/model-best", "${vars.runs}/quantity_linker/model-best", "${vars.syndrome_model}", "${vars.runs}/depression/model-best", "${vars.runs}/intent/model-best"]
+    deps: ["${vars.ner_model}/tcm_ner", "${vars.runs}/quantities/model-best", "${vars.runs}/quantity_linker/model-best", "${vars.syndrome_model}/tcm_syndrome", "${vars.runs}/depression/model-best", "${vars.runs}/intent/model-best"]
     outputs: ["${vars.runs}/pipeline"]
   - name: evaluate
     help: "Score the assembled pipeline's entities; each other component has its own step"
@@ -101,24 +101,24 @@ commands:
       - >-
         python -m spacy project run smoke-steps . --force
         --vars.runs=runs/smoke
-        '--vars.train_args=--training.max_steps 2 --training.eval_frequency 1'
+        --vars.train_args ' --training.max_steps 2 --training.eval_frequency 1'
         --vars.package_build=none
         --vars.books=assets/samples/case_book.txt --vars.corpus_args=
         --vars.words_data=assets/samples/words.txt --vars.boundaries=runs/smoke/boundaries.safetensors
         --vars.ner_data=assets/samples/entities.jsonl
         --vars.ner_labelled=runs/smoke/corpus/ner/train/own.spacy --vars.ner_other_texts=
-        '--vars.pretrain_args=--set base=assets/samples/tiny_bert from_scratch=true layers=1 length=32 batch_size=4 epochs=1 loaders=0 new_character_count=1 held_out_examples=16'
+        --vars.pretrain_args ' --set base=assets/samples/tiny_bert from_scratch=true layers=1 length=32 batch_size=4 epochs=1 loaders=0 new_character_count=1 held_out_examples=16'
         --vars.quantities_data=assets/samples/quantities.jsonl
         --vars.quantities_treebank=assets/samples/trees.conllu
-        '--vars.quantities_convert_args=--generated 40'
-        '--vars.quantities_parser_args=--components.parser.min_action_freq 1'
-        '--vars.syndrome_columns=--group-column 医生' '--vars.syndrome_rules_args=--trees 5'
+        --vars.quantities_convert_args ' --generated 40'
+        --vars.quantities_parser_args ' --components.parser.min_action_freq 1'
+        --vars.syndrome_columns ' --group-column 医生' --vars.syndrome_rules_args ' --trees 5'
         --vars.syndrome_model=runs/smoke/syndrome_own/pipeline
         --vars.depression_data=assets/samples/depression.jsonl
-        --vars.depression_encoder=runs/smoke/encoder '--vars.depression_tune_args=--steps 2'
-        '--vars.depression_cohort=assets/samples/depression_cohort.csv --label-column diagnosed'
+        --vars.depression_encoder=runs/smoke/encoder --vars.depression_tune_args ' --steps 2'
+        --vars.depression_cohort 'assets/samples/depression_cohort.csv --label-column diagnosed'
         --vars.intent_data=assets/samples/intents.csv --vars.intent_encoder=runs/smoke/encoder
-        '--vars.intent_convert_args=--statements assets/samples/records.csv assets/labels/intent_remarks.jsonl'
+        --vars.intent_convert_args ' --statements assets/samples/records.csv assets/labels/intent_remarks.jsonl'
 
   # Words and entities
   - name: segmenter
@@ -167,7 +167,7 @@ commands:
     help: "Pre-train BERT-base on the cases. Run it again to resume"
     script:
       - "python -m tcm_spacy.training.pretraining.train ${vars.pretrain_config} ${vars.runs}/corpus/yian ${vars.runs}/encoder ${vars.pretrain_args}"
-    deps: ["${vars.pretrain_config}", "${vars.runs}/corpus/yian/train.jsonl"]
+    deps: ["${vars.runs}/corpus/yian/train.jsonl", "${vars.pretrain_config}"]
     outputs: ["${vars.runs}/encoder/model.safetensors"]
   - name: pretrain-two-cores
     help: "Pre-train a four-layer BERT for an hour on a CPU. Run it again to resume"
@@ -341,11 +341,17 @@ commands:
       - "python -m spacy train configs/depression.cfg -o ${vars.runs}/depression_student --paths.train ${vars.runs}/corpus/depression/train.jsonl --paths.dev ${vars.runs}/corpus/depression/dev.jsonl --paths.phrases ${vars.runs}/corpus/depression/phrases.txt --paths.taught ${vars.runs}/corpus/depression/taught.npz ${vars.train_args}"
     deps: ["configs/depression.cfg", "${vars.runs}/corpus/depression/taught.npz", "assets/labels/depression_frames.tsv"]
     outputs: ["${vars.runs}/depression_student/model-last"]
+  - name: depression-triggers
+    help: "Choose the characters without which a clause is skipped"
+    script:
+      - "python -m tcm_spacy.training.depression.triggers ${vars.runs}/corpus/depression ${vars.runs}/depression_student/model-last ${vars.runs}/depression_triggered --case-records ${vars.runs}/corpus/yian/train.jsonl"
+    deps: ["${vars.runs}/depression_student/model-last", "${vars.runs}/corpus/yian/train.jsonl"]
+    outputs: ["${vars.runs}/depression_triggered"]
   - name: depression-calibrate
     help: "Choose epsilon on the dev texts"
     script:
-      - "python -m tcm_spacy.training.depression.calibrate ${vars.runs}/corpus/depression/dev.jsonl ${vars.runs}/depression_calibrated --pipeline ${vars.runs}/depression_student/model-last"
-    deps: ["${vars.runs}/depression_student/model-last"]
+      - "python -m tcm_spacy.training.depression.calibrate ${vars.runs}/corpus/depression/dev.jsonl ${vars.runs}/depression_calibrated --pipeline ${vars.runs}/depression_triggered"
+    deps: ["${vars.runs}/depression_triggered"]
     outputs: ["${vars.runs}/depression_calibrated"]
   - name: depression-calibrate-encoder
     help: "Choose epsilon for depression_encoder, and save a pipeline that uses it as it is"
@@ -375,44 +381,44 @@ commands:
   - name: intent-transformer-stage1
     help: "S-BCN on BERT, stage 1: pairs of queries"
     script:
-      - "python -m spacy train configs/intent_transformer.cfg -o ${vars.runs}/intent_teachers_stage1/0 --paths.train ${vars.runs}/corpus/intent/train.jsonl --paths.dev ${vars.runs}/corpus/intent/tune.jsonl --vars.encoder ${vars.intent_encoder} --system.seed 0 --components.tcm_intent.stage 1 --training.optimizer.learn_rate.total_steps 100 ${vars.train_args}"
+      - "python -m spacy train configs/intent_transformer.cfg -o ${vars.runs}/intent_teachers_stage1/0 --paths.train ${vars.runs}/corpus/intent/train.jsonl --paths.dev ${vars.runs}/corpus/intent/tune.jsonl --vars.encoder ${vars.intent_encoder} --system.seed 0 --components.tcm_intent.stage 1 --training.optimizer.learn_rate.total_steps 100 --gpu-id ${vars.gpu_id} ${vars.train_args}"
     deps: ["configs/intent_transformer.cfg", "${vars.runs}/corpus/intent/train.jsonl"]
     outputs: ["${vars.runs}/intent_teachers_stage1/0/model-last"]
   - name: intent-transformer-stage2
     help: "S-BCN on BERT, stage 2: queries and intent names"
     script:
-      - "python -m spacy train configs/intent_transformer.cfg -o ${vars.runs}/intent_teachers/0 --paths.train ${vars.runs}/corpus/intent/train.jsonl --paths.dev ${vars.runs}/corpus/intent/tune.jsonl --vars.encoder ${vars.intent_encoder} --system.seed 100 --paths.start_from ${vars.runs}/intent_teachers_stage1/0/model-last ${vars.train_args}"
+      - "python -m spacy train configs/intent_transformer.cfg -o ${vars.runs}/intent_teachers/0 --paths.train ${vars.runs}/corpus/intent/train.jsonl --paths.dev ${vars.runs}/corpus/intent/tune.jsonl --vars.encoder ${vars.intent_encoder} --system.seed 100 --paths.start_from ${vars.runs}/intent_teachers_stage1/0/model-last --gpu-id ${vars.gpu_id} ${vars.train_args}"
     deps: ["${vars.runs}/intent_teachers_stage1/0/model-last"]
     outputs: ["${vars.runs}/intent_teachers/0/model-last"]
   - name: intent-more-teachers
     help: "Four more seeds of both stages; the default learnt from the mean of five"
     script:
-      - "python -m spacy train configs/intent_transformer.cfg -o ${vars.runs}/intent_teachers_stage1/1 --paths.train ${vars.runs}/corpus/intent/train.jsonl --paths.dev ${vars.runs}/corpus/intent/tune.jsonl --vars.encoder ${vars.intent_encoder} --system.seed 1 --components.tcm_intent.stage 1 --training.optimizer.learn_rate.total_steps 100 ${vars.train_args}"
-      - "python -m spacy train configs/intent_transformer.cfg -o ${vars.runs}/intent_teachers/1 --paths.train ${vars.runs}/corpus/intent/train.jsonl --paths.dev ${vars.runs}/corpus/intent/tune.jsonl --vars.encoder ${vars.intent_encoder} --system.seed 101 --paths.start_from ${vars.runs}/intent_teachers_stage1/1/model-last ${vars.train_args}"
-      - "python -m spacy train configs/intent_transformer.cfg -o ${vars.runs}/intent_teachers_stage1/2 --paths.train ${vars.runs}/corpus/intent/train.jsonl --paths.dev ${vars.runs}/corpus/intent/tune.jsonl --vars.encoder ${vars.intent_encoder} --system.seed 2 --components.tcm_intent.stage 1 --training.optimizer.learn_rate.total_steps 100 ${vars.train_args}"
-      - "python -m spacy train configs/intent_transformer.cfg -o ${vars.runs}/intent_teachers/2 --paths.train ${vars.runs}/corpus/intent/train.jsonl --paths.dev ${vars.runs}/corpus/intent/tune.jsonl --vars.encoder ${vars.intent_encoder} --system.seed 102 --paths.start_from ${vars.runs}/intent_teachers_stage1/2/model-last ${vars.train_args}"
-      - "python -m spacy train configs/intent_transformer.cfg -o ${vars.runs}/intent_teachers_stage1/3 --paths.train ${vars.runs}/corpus/intent/train.jsonl --paths.dev ${vars.runs}/corpus/intent/tune.jsonl --vars.encoder ${vars.intent_encoder} --system.seed 3 --components.tcm_intent.stage 1 --training.optimizer.learn_rate.total_steps 100 ${vars.train_args}"
-      - "python -m spacy train configs/intent_transformer.cfg -o ${vars.runs}/intent_teachers/3 --paths.train ${vars.runs}/corpus/intent/train.jsonl --paths.dev ${vars.runs}/corpus/intent/tune.jsonl --vars.encoder ${vars.intent_encoder} --system.seed 103 --paths.start_from ${vars.runs}/intent_teachers_stage1/3/model-last ${vars.train_args}"
-      - "python -m spacy train configs/intent_transformer.cfg -o ${vars.runs}/intent_teachers_stage1/4 --paths.train ${vars.runs}/corpus/intent/train.jsonl --paths.dev ${vars.runs}/corpus/intent/tune.jsonl --vars.encoder ${vars.intent_encoder} --system.seed 4 --components.tcm_intent.stage 1 --training.optimizer.learn_rate.total_steps 100 ${vars.train_args}"
-      - "python -m spacy train configs/intent_transformer.cfg -o ${vars.runs}/intent_teachers/4 --paths.train ${vars.runs}/corpus/intent/train.jsonl --paths.dev ${vars.runs}/corpus/intent/tune.jsonl --vars.encoder ${vars.intent_encoder} --system.seed 104 --paths.start_from ${vars.runs}/intent_teachers_stage1/4/model-last ${vars.train_args}"
+      - "python -m spacy train configs/intent_transformer.cfg -o ${vars.runs}/intent_teachers_stage1/1 --paths.train ${vars.runs}/corpus/intent/train.jsonl --paths.dev ${vars.runs}/corpus/intent/tune.jsonl --vars.encoder ${vars.intent_encoder} --system.seed 1 --components.tcm_intent.stage 1 --training.optimizer.learn_rate.total_steps 100 --gpu-id ${vars.gpu_id} ${vars.train_args}"
+      - "python -m spacy train configs/intent_transformer.cfg -o ${vars.runs}/intent_teachers/1 --paths.train ${vars.runs}/corpus/intent/train.jsonl --paths.dev ${vars.runs}/corpus/intent/tune.jsonl --vars.encoder ${vars.intent_encoder} --system.seed 101 --paths.start_from ${vars.runs}/intent_teachers_stage1/1/model-last --gpu-id ${vars.gpu_id} ${vars.train_args}"
+      - "python -m spacy train configs/intent_transformer.cfg -o ${vars.runs}/intent_teachers_stage1/2 --paths.train ${vars.runs}/corpus/intent/train.jsonl --paths.dev ${vars.runs}/corpus/intent/tune.jsonl --vars.encoder ${vars.intent_encoder} --system.seed 2 --components.tcm_intent.stage 1 --training.optimizer.learn_rate.total_steps 100 --gpu-id ${vars.gpu_id} ${vars.train_args}"
+      - "python -m spacy train configs/intent_transformer.cfg -o ${vars.runs}/intent_teachers/2 --paths.train ${vars.runs}/corpus/intent/train.jsonl --paths.dev ${vars.runs}/corpus/intent/tune.jsonl --vars.encoder ${vars.intent_encoder} --system.seed 102 --paths.start_from ${vars.runs}/intent_teachers_stage1/2/model-last --gpu-id ${vars.gpu_id} ${vars.train_args}"
+      - "python -m spacy train configs/intent_transformer.cfg -o ${vars.runs}/intent_teachers_stage1/3 --paths.train ${vars.runs}/corpus/intent/train.jsonl --paths.dev ${vars.runs}/corpus/intent/tune.jsonl --vars.encoder ${vars.intent_encoder} --system.seed 3 --components.tcm_intent.stage 1 --training.optimizer.learn_rate.total_steps 100 --gpu-id ${vars.gpu_id} ${vars.train_args}"
+      - "python -m spacy train configs/intent_transformer.cfg -o ${vars.runs}/intent_teachers/3 --paths.train ${vars.runs}/corpus/intent/train.jsonl --paths.dev ${vars.runs}/corpus/intent/tune.jsonl --vars.encoder ${vars.intent_encoder} --system.seed 103 --paths.start_from ${vars.runs}/intent_teachers_stage1/3/model-last --gpu-id ${vars.gpu_id} ${vars.train_args}"
+      - "python -m spacy train configs/intent_transformer.cfg -o ${vars.runs}/intent_teachers_stage1/4 --paths.train ${vars.runs}/corpus/intent/train.jsonl --paths.dev ${vars.runs}/corpus/intent/tune.jsonl --vars.encoder ${vars.intent_encoder} --system.seed 4 --components.tcm_intent.stage 1 --training.optimizer.learn_rate.total_steps 100 --gpu-id ${vars.gpu_id} ${vars.train_args}"
+      - "python -m spacy train configs/intent_transformer.cfg -o ${vars.runs}/intent_teachers/4 --paths.train ${vars.runs}/corpus/intent/train.jsonl --paths.dev ${vars.runs}/corpus/intent/tune.jsonl --vars.encoder ${vars.intent_encoder} --system.seed 104 --paths.start_from ${vars.runs}/intent_teachers_stage1/4/model-last --gpu-id ${vars.gpu_id} ${vars.train_args}"
     deps: ["configs/intent_transformer.cfg", "${vars.runs}/corpus/intent/train.jsonl"]
     outputs: ["${vars.runs}/intent_teachers/4/model-last"]
   - name: intent-distil
     help: "Label the unlabelled queries with the teachers"
     script:
-      - "python -m tcm_spacy.training.intent.distil ${vars.runs}/corpus/intent ${vars.runs}/intent_teachers ${vars.intent_gpu}"
+      - "python -m tcm_spacy.training.intent.distil ${vars.runs}/corpus/intent ${vars.runs}/intent_teachers --gpu-id ${vars.gpu_id}"
     deps: ["${vars.runs}/intent_teachers", "${vars.runs}/corpus/intent/unlabelled.jsonl"]
     outputs: ["${vars.runs}/corpus/intent/distilled.jsonl", "${vars.runs}/corpus/intent/self_training.jsonl"]
   - name: intent-stage1
     help: "The small S-BCN, stage 1"
     script:
-      - "python -m spacy train configs/intent.cfg -o ${vars.runs}/intent_stage1 --paths.train ${vars.runs}/corpus/intent/train.jsonl --paths.dev ${vars.runs}/corpus/intent/tune.jsonl --paths.distilled ${vars.runs}/corpus/intent/distilled.jsonl --paths.char_vectors ${vars.intent_encoder} --components.tcm_intent.stage 1 --training.optimizer.learn_rate.total_steps 400 ${vars.train_args}"
+      - "python -m spacy train configs/intent.cfg -o ${vars.runs}/intent_stage1 --paths.train ${vars.runs}/corpus/intent/train.jsonl --paths.dev ${vars.runs}/corpus/intent/tune.jsonl --paths.distilled ${vars.runs}/corpus/intent/distilled.jsonl --paths.char_vectors ${vars.intent_encoder} --components.tcm_intent.stage 1 --training.optimizer.learn_rate.total_steps 400 --gpu-id ${vars.gpu_id} ${vars.train_args}"
     deps: ["configs/intent.cfg", "${vars.runs}/corpus/intent/distilled.jsonl"]
     outputs: ["${vars.runs}/intent_stage1/model-last"]
   - name: intent-stage2
     help: "The small S-BCN, stage 2"
     script:
-      - "python -m spacy train configs/intent.cfg -o ${vars.runs}/intent_stage2 --paths.train ${vars.runs}/corpus/intent/train.jsonl --paths.dev ${vars.runs}/corpus/intent/tune.jsonl --paths.distilled ${vars.runs}/corpus/intent/distilled.jsonl --paths.start_from ${vars.runs}/intent_stage1/model-last ${vars.train_args}"
+      - "python -m spacy train configs/intent.cfg -o ${vars.runs}/intent_stage2 --paths.train ${vars.runs}/corpus/intent/train.jsonl --paths.dev ${vars.runs}/corpus/intent/tune.jsonl --paths.distilled ${vars.runs}/corpus/intent/distilled.jsonl --paths.start_from ${vars.runs}/intent_stage1/model-last --gpu-id ${vars.gpu_id} ${vars.train_args}"
     deps: ["${vars.runs}/intent_stage1/model-last"]
     outputs: ["${vars.runs}/intent_stage2/model-last"]
   - name: intent-calibrate
@@ -429,18 +435,18 @@ commands:
   - name: intent-compare
     help: "Train plain BERT and stage 2 alone the same way, and score them beside S-BCN"
     script:
-      - "python -m spacy train configs/intent_plain_bert.cfg -o ${vars.runs}/intent_plain --paths.train ${vars.runs}/corpus/intent/train.jsonl --paths.dev ${vars.runs}/corpus/intent/tune.jsonl --vars.encoder ${vars.intent_encoder} ${vars.train_args}"
-      - "python -m spacy train configs/intent_transformer.cfg -o ${vars.runs}/intent_stage2_alone --paths.train ${vars.runs}/corpus/intent/train.jsonl --paths.dev ${vars.runs}/corpus/intent/tune.jsonl --vars.encoder ${vars.intent_encoder} --training.optimizer.learn_rate.total_steps 500 ${vars.train_args}"
-      - "python -m tcm_spacy.training.intent.evaluate ${vars.runs}/corpus/intent ${vars.runs}/intent_teachers/0/model-last ${vars.runs}/intent_stage2_alone/model-last ${vars.runs}/intent_plain/model-last ${vars.intent_gpu}"
+      - "python -m spacy train configs/intent_plain_bert.cfg -o ${vars.runs}/intent_plain --paths.train ${vars.runs}/corpus/intent/train.jsonl --paths.dev ${vars.runs}/corpus/intent/tune.jsonl --vars.encoder ${vars.intent_encoder} --gpu-id ${vars.gpu_id} ${vars.train_args}"
+      - "python -m spacy train configs/intent_transformer.cfg -o ${vars.runs}/intent_stage2_alone --paths.train ${vars.runs}/corpus/intent/train.jsonl --paths.dev ${vars.runs}/corpus/intent/tune.jsonl --vars.encoder ${vars.intent_encoder} --training.optimizer.learn_rate.total_steps 500 --gpu-id ${vars.gpu_id} ${vars.train_args}"
+      - "python -m tcm_spacy.training.intent.evaluate ${vars.runs}/corpus/intent ${vars.runs}/intent_teachers/0/model-last ${vars.runs}/intent_stage2_alone/model-last ${vars.runs}/intent_plain/model-last --gpu-id ${vars.gpu_id}"
     deps: ["${vars.runs}/intent_teachers/0/model-last"]
   - name: intent-self-train
     help: "Train all three again with the teachers' labels, and score them"
     script:
-      - "python -m spacy train configs/intent_transformer.cfg -o ${vars.runs}/intent_self_stage1 --paths.train ${vars.runs}/corpus/intent/train.jsonl --paths.dev ${vars.runs}/corpus/intent/tune.jsonl --vars.encoder ${vars.intent_encoder} --paths.distilled ${vars.runs}/corpus/intent/self_training.jsonl --vars.batch_size 96 --components.tcm_intent.stage 1 --training.optimizer.learn_rate.total_steps 100 ${vars.train_args}"
-      - "python -m spacy train configs/intent_transformer.cfg -o ${vars.runs}/intent_self --paths.train ${vars.runs}/corpus/intent/train.jsonl --paths.dev ${vars.runs}/corpus/intent/tune.jsonl --vars.encoder ${vars.intent_encoder} --paths.distilled ${vars.runs}/corpus/intent/self_training.jsonl --vars.batch_size 96 --system.seed 100 --paths.start_from ${vars.runs}/intent_self_stage1/model-last --training.optimizer.learn_rate.total_steps 900 ${vars.train_args}"
-      - "python -m spacy train configs/intent_transformer.cfg -o ${vars.runs}/intent_self_stage2_alone --paths.train ${vars.runs}/corpus/intent/train.jsonl --paths.dev ${vars.runs}/corpus/intent/tune.jsonl --vars.encoder ${vars.intent_encoder} --paths.distilled ${vars.runs}/corpus/intent/self_training.jsonl --vars.batch_size 96 --training.optimizer.learn_rate.total_steps 1000 ${vars.train_args}"
-      - "python -m spacy train configs/intent_plain_bert.cfg -o ${vars.runs}/intent_self_plain --paths.train ${vars.runs}/corpus/intent/train.jsonl --paths.dev ${vars.runs}/corpus/intent/tune.jsonl --vars.encoder ${vars.intent_encoder} --paths.distilled ${vars.runs}/corpus/intent/self_training.jsonl --vars.batch_size 96 --training.optimizer.learn_rate.total_steps 1000 ${vars.train_args}"
-      - "python -m tcm_spacy.training.intent.evaluate ${vars.runs}/corpus/intent ${vars.runs}/intent_self/model-last ${vars.runs}/intent_self_stage2_alone/model-last ${vars.runs}/intent_self_plain/model-last ${vars.intent_gpu}"
+      - "python -m spacy train configs/intent_transformer.cfg -o ${vars.runs}/intent_self_stage1 --paths.train ${vars.runs}/corpus/intent/train.jsonl --paths.dev ${vars.runs}/corpus/intent/tune.jsonl --vars.encoder ${vars.intent_encoder} --paths.distilled ${vars.runs}/corpus/intent/self_training.jsonl --vars.batch_size 96 --components.tcm_intent.stage 1 --training.optimizer.learn_rate.total_steps 100 --gpu-id ${vars.gpu_id} ${vars.train_args}"
+      - "python -m spacy train configs/intent_transformer.cfg -o ${vars.runs}/intent_self --paths.train ${vars.runs}/corpus/intent/train.jsonl --paths.dev ${vars.runs}/corpus/intent/tune.jsonl --vars.encoder ${vars.intent_encoder} --paths.distilled ${vars.runs}/corpus/intent/self_training.jsonl --vars.batch_size 96 --system.seed 100 --paths.start_from ${vars.runs}/intent_self_stage1/model-last --training.optimizer.learn_rate.total_steps 900 --gpu-id ${vars.gpu_id} ${vars.train_args}"
+      - "python -m spacy train configs/intent_transformer.cfg -o ${vars.runs}/intent_self_stage2_alone --paths.train ${vars.runs}/corpus/intent/train.jsonl --paths.dev ${vars.runs}/corpus/intent/tune.jsonl --vars.encoder ${vars.intent_encoder} --paths.distilled ${vars.runs}/corpus/intent/self_training.jsonl --vars.batch_size 96 --training.optimizer.learn_rate.total_steps 1000 --gpu-id ${vars.gpu_id} ${vars.train_args}"
+      - "python -m spacy train configs/intent_plain_bert.cfg -o ${vars.runs}/intent_self_plain --paths.train ${vars.runs}/corpus/intent/train.jsonl --paths.dev ${vars.runs}/corpus/intent/tune.jsonl --vars.encoder ${vars.intent_encoder} --paths.distilled ${vars.runs}/corpus/intent/self_training.jsonl --vars.batch_size 96 --training.optimizer.learn_rate.total_steps 1000 --gpu-id ${vars.gpu_id} ${vars.train_args}"
+      - "python -m tcm_spacy.training.intent.evaluate ${vars.runs}/corpus/intent ${vars.runs}/intent_self/model-last ${vars.runs}/intent_self_stage2_alone/model-last ${vars.runs}/intent_self_plain/model-last --gpu-id ${vars.gpu_id}"
     deps: ["${vars.runs}/corpus/intent/self_training.jsonl"]
   - name: intent-few-shot
     help: "Score intents added from 1, 5 and 20 examples, beside untuned sentence embeddings"

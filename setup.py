@@ -19,7 +19,13 @@ def registered(kind: str) -> list[str]:
 
 # Each lower bound is the release that the tests run on.
 EXTRAS = {
-    "train": ["build>=1.2", "gensim>=4.4,<5", "scikit-learn>=1.9,<2", "scipy>=1.17"],
+    "train": [
+        "build>=1.2",
+        "python-calamine>=0.12",
+        "gensim>=4.4,<5",
+        "scikit-learn>=1.9,<2",
+        "scipy>=1.17",
+    ],
     "transformers": [
         "sentence-transformers>=6.3,<7",
         "spacy-transformers>=2.0.3,<3",
@@ -59,7 +65,6 @@ setup(
         "pint>=0.25",
         "pyarrow>=27",
         "pydantic>=2.14,<3",
-        "python-calamine>=0.12",
         "rjieba>=0.2.2,<0.3",
         "safetensors>=0.8",
         "threadpoolctl>=3.5",

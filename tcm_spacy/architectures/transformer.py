@@ -11,17 +11,20 @@ from typing import Any, cast
 
 import torch
 from spacy.tokens import Doc
-from spacy_transformers.data_classes import HFObjects, TransformerData
-from spacy_transformers.layers import TransformerListener
-from spacy_transformers.layers.hf_shim import HFShim
 from thinc.api import Model, Optimizer, get_torch_default_device, torch2xp, xp2torch
 from thinc.types import Floats2d, Floats3d
-from transformers import AutoConfig, AutoModel
-from transformers.utils import ModelOutput
 
+from tcm_spacy.extras import needs
 from tcm_spacy.nn.pretrained import explaining_missing_model, has_fast_bf16, load_tokenizer
 from tcm_spacy.nn.wordpieces import encode_characters, frame
 from tcm_spacy.results.analyses import analysis
+
+with needs("transformers"):
+    from spacy_transformers.data_classes import HFObjects, TransformerData
+    from spacy_transformers.layers import TransformerListener
+    from spacy_transformers.layers.hf_shim import HFShim
+    from transformers import AutoConfig, AutoModel
+    from transformers.utils import ModelOutput
 
 Encoder = Model[list[Doc], list[Floats2d]]
 Backprop = Callable[[Any], list[Doc]]

@@ -11,6 +11,7 @@ from tcm_spacy.batch import defaults
 from tcm_spacy.batch.columns import record_schema, typed_record
 from tcm_spacy.batch.extraction import Pipeline, chunks, extract, task_of, use_one_thread
 from tcm_spacy.batch.tables import Batch, Extracted, arrow_table, table_schemas
+from tcm_spacy.extras import needs
 from tcm_spacy.files import BadRow, Record, Row, Table, as_typed, columns
 from tcm_spacy.files.records import MAX_LENGTH, row_record
 
@@ -55,8 +56,9 @@ def spark_tables(
     max_length: int = MAX_LENGTH,
 ) -> dict[str, "DataFrame"]:
     """The tidy tables by name. They share one cached pass of the pipeline."""
-    from pyspark import StorageLevel
-    from pyspark.sql.functions import inline
+    with needs("spark"):
+        from pyspark import StorageLevel
+        from pyspark.sql.functions import inline
 
     schema = pa.schema({name: pa.list_(pa.struct(s)) for name, s in table_schemas().items()})
     job = _Job(_pipeline(model, terms), max_length, _as_tables)

@@ -7,6 +7,8 @@ from typing import Any
 import torch
 from torch.nn.attention import SDPBackend, sdpa_kernel
 
+from tcm_spacy.extras import needs
+
 
 @contextmanager
 def explaining_missing_model(name: str) -> Iterator[None]:
@@ -23,7 +25,8 @@ def explaining_missing_model(name: str) -> Iterator[None]:
 
 def load_tokenizer(name: str) -> Any:
     """The model's tokenizer. Given no vocabulary, transformers builds one that knows no word."""
-    from transformers import AutoTokenizer
+    with needs("transformers"):
+        from transformers import AutoTokenizer
 
     tokenizer = AutoTokenizer.from_pretrained(name)
     if len(tokenizer) <= len(tokenizer.all_special_tokens):

@@ -7,6 +7,8 @@ from tcm_spacy.nn.bioes import tag_count
 from tcm_spacy.nn.crf import CRF
 from tcm_spacy.nn.recurrent import BiRNN, SequenceDropout
 
+_CHUNK = 65_536
+
 
 class FeatureEmbed(nn.Module):
     """One table for each feature of a character, side by side."""
@@ -19,8 +21,14 @@ class FeatureEmbed(nn.Module):
 
     def forward(self, ids: Tensor) -> Tensor:
         """Map ids [feature, character] to [character, sum of widths]."""
-        parts = [table.index_select(0, row) for table, row in zip(self.tables, ids, strict=True)]
-        return torch.cat(parts, dim=-1)
+        if ids.shape[1] <= _CHUNK:
+            rows = zip(self.tables, ids, strict=True)
+            return torch.cat([table.index_select(0, row) for table, row in rows], dim=-1)
+        # A chunk at a time, so that a very long text is held once and not twice.
+        vectors = self.tables[0].new_empty(ids.shape[1], sum(t.shape[1] for t in self.tables))
+        for start in range(0, len(vectors), _CHUNK):
+            vectors[start : start + _CHUNK] = self(ids[:, start : start + _CHUNK])
+        return vectors
 
 
 class BiLSTMCRF(nn.Module):

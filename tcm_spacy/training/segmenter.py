@@ -6,14 +6,17 @@ from pathlib import Path
 import numpy as np
 import typer
 from safetensors.numpy import save_file
-from scipy import sparse
-from sklearn.linear_model import LogisticRegression
 
 from tcm_spacy.clinical.analysis import Analysis
+from tcm_spacy.extras import needs
 from tcm_spacy.text import boundaries
 from tcm_spacy.text.segmentation import han_gaps, term_gaps
 from tcm_spacy.text.tables import read_text
 from tcm_spacy.training.held_out import is_test_text
+
+with needs("train"):
+    from scipy import sparse
+    from sklearn.linear_model import LogisticRegression
 
 # General text keeps the model from learning only the habits of one corpus.
 GENERAL_WEIGHT = 0.12

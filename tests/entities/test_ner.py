@@ -46,7 +46,7 @@ def test_a_label_that_a_corpus_lacks_is_not_learnt_as_outside(tmp_path):
 
 def test_long_text_is_read_whole(nlp):
     sentence = "患者头痛，舌红，脉弦细，予天麻钩藤饮。"
-    assert spans(nlp(sentence * 150)) == spans(nlp(sentence)) * 150
+    assert spans(nlp(sentence * 3500)) == spans(nlp(sentence)) * 3500
 
 
 def test_the_default_finds_what_the_lexicon_lacks(nlp, rules):

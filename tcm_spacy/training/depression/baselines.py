@@ -56,6 +56,17 @@ class Doc2VecEncoder:
         sentences = (sentence for text in texts for sentence in text.split("。"))
         documents = [TaggedDocument(_words(text), [tag]) for tag, text in enumerate(sentences)]
         self._model = Doc2Vec(documents, dm=0, epochs=5, **_SETTINGS)
+        # Inferred vectors crowd along a few directions that would swamp every cosine: whiten them.
+        samples = [document.words[:3] for document in documents[:1000] if document.words]
+        vectors = np.array([self._infer(words) for words in samples])
+        self._centre = vectors.mean(axis=0)
+        _, spread, directions = np.linalg.svd(vectors - self._centre, full_matrices=False)
+        self._whiten = directions.T / (spread + 1e-6)
+
+    def _infer(self, words: list[str]) -> NDArray[np.float32]:
+        vector = self._model.infer_vector(words, epochs=30)
+        return vector / np.linalg.norm(vector)
 
     def __call__(self, candidates: Candidates) -> NDArray[np.float32]:
-        return _unit(self._model.infer_vector(_words(p), epochs=30) for p in candidates.phrases())
+        known = ([w for w in _words(p) if w in self._model.wv] for p in candidates.phrases())
+        return _unit((self._infer(w) - self._centre) @ self._whiten * bool(w) for w in known)

@@ -17,6 +17,7 @@ from torch.nn import functional as F
 from tcm_spacy.clinical.intent.keywords import fit_rarity
 from tcm_spacy.clinical.intent.question import find_candidate
 from tcm_spacy.components.intent import IntentMatcher, trained_matcher
+from tcm_spacy.extras import needs
 from tcm_spacy.nn.intent.examples import evidence
 from tcm_spacy.training.intent.gate import fit_gate
 from tcm_spacy.training.intent.rows import Row, read_labelled, read_rows
@@ -52,8 +53,9 @@ def fit_temperature(matcher: IntentMatcher, tune: list[Row]) -> float:
 
 def fit_usual(matcher: IntentMatcher, queries: list[str]) -> dict[str, NDArray]:
     """The largest entries of the centres of clusters of queries."""
-    from scipy.sparse import csr_matrix, vstack
-    from sklearn.cluster import KMeans
+    with needs("train"):
+        from scipy.sparse import csr_matrix, vstack
+        from sklearn.cluster import KMeans
 
     queries = sorted(set(queries))
     chunks = (matcher.comparable(chunk).cpu().numpy() for chunk in minibatch(queries, 512))
@@ -68,7 +70,8 @@ def fit_usual(matcher: IntentMatcher, queries: list[str]) -> dict[str, NDArray]:
 
 def fit_added_weights(matcher: IntentMatcher, added: list[Row], tune: list[Row]) -> list[float]:
     """Add each intent from a few of its rows, and learn to tell its other rows from `tune`."""
-    from sklearn.linear_model import LogisticRegression
+    with needs("train"):
+        from sklearn.linear_model import LogisticRegression
 
     rng = random.Random(0)
     others = matcher.comparable([row["text"] for row in tune])

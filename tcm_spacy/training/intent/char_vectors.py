@@ -6,6 +6,7 @@ import torch
 from spacy.language import Language
 
 from tcm_spacy.components.intent import trained_matcher
+from tcm_spacy.extras import needs
 from tcm_spacy.text.alphabet import char_ids
 
 _SPREAD = 0.3
@@ -14,7 +15,8 @@ _SPREAD = 0.3
 def copy_char_vectors(nlp: Language, *, name: str | None, component: str) -> Language:
     if not name:
         return nlp
-    from transformers import AutoModel
+    with needs("transformers"):
+        from transformers import AutoModel
 
     from tcm_spacy.nn.pretrained import explaining_missing_model, load_tokenizer
 

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 import spacy
 
+from tcm_spacy.extras import needs
 from tcm_spacy.schema.intent import Intent
 from tcm_spacy.training.intent.rows import Row, read_rows
 
@@ -36,9 +37,10 @@ def figures(intents: list[Intent | None], rows: list[Row]) -> dict[str, float]:
 
 
 def tfidf_accuracy(train: list[Row], test: list[Row]) -> float:
-    from sklearn.feature_extraction.text import TfidfVectorizer
-    from sklearn.pipeline import make_pipeline
-    from sklearn.svm import LinearSVC
+    with needs("train"):
+        from sklearn.feature_extraction.text import TfidfVectorizer
+        from sklearn.pipeline import make_pipeline
+        from sklearn.svm import LinearSVC
 
     model = make_pipeline(
         TfidfVectorizer(analyzer="char", ngram_range=(1, 3), sublinear_tf=True),

@@ -18,6 +18,7 @@ from spacy.language import Language
 from torch import Tensor
 
 from tcm_spacy.components.intent import IntentMatcher, trained_matcher
+from tcm_spacy.extras import needs
 from tcm_spacy.nn.intent.examples import DEFAULT_WEIGHTS, evidence
 from tcm_spacy.training.intent.calibrate import by_label, folded
 from tcm_spacy.training.intent.rows import read_rows
@@ -84,7 +85,8 @@ def nearest_centre(
 
 
 def sentence_vectors(name: str, intents: Intents) -> dict[str, NDArray]:
-    from sentence_transformers import SentenceTransformer
+    with needs("transformers"):
+        from sentence_transformers import SentenceTransformer
 
     texts = [text for label, queries in intents.items() for text in (label, *queries)]
     vectors = SentenceTransformer(name).encode(texts, normalize_embeddings=True)

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from tcm_spacy.clinical.intent.gate import BUCKETS, features, log_odds
 from tcm_spacy.clinical.intent.question import find_candidate, has_cue, plain
+from tcm_spacy.extras import needs
 
 # Dropping a query costs more than giving an intent to a fragment of a record.
 _LABELLED_WEIGHT = 8.0
@@ -53,8 +54,9 @@ def _asking(texts: Sequence[str]) -> list[str]:
 def _fit(
     labelled: Sequence[str], unlabelled: Sequence[str], statements: Sequence[str]
 ) -> NDArray[np.float16]:
-    from scipy.sparse import csr_matrix
-    from sklearn.linear_model import LogisticRegression
+    with needs("train"):
+        from scipy.sparse import csr_matrix
+        from sklearn.linear_model import LogisticRegression
 
     rng = random.Random(0)
     asked = [query for query in (*labelled, *unlabelled) if has_cue(query)]

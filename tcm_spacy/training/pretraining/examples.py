@@ -14,9 +14,12 @@ import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 from torch.utils.data import Dataset
-from transformers import PreTrainedTokenizerBase
 
+from tcm_spacy.extras import needs
 from tcm_spacy.text.folding import fold
+
+with needs("transformers"):
+    from transformers import PreTrainedTokenizerBase
 
 UNMASKED = -100
 FindTerms = Callable[[str], Iterable[tuple[int, int]]]

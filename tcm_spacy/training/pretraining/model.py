@@ -6,11 +6,14 @@ from collections.abc import Iterable
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
-from transformers import AutoConfig, BertForPreTraining, BertTokenizer
 
+from tcm_spacy.extras import needs
 from tcm_spacy.nn.pretrained import explaining_missing_model, load_tokenizer
 from tcm_spacy.training.pretraining.examples import UNMASKED
 from tcm_spacy.training.pretraining.settings import Settings
+
+with needs("transformers"):
+    from transformers import AutoConfig, BertForPreTraining, BertTokenizer
 
 
 def load_base(settings: Settings, counts: Counter[str]) -> tuple[BertForPreTraining, BertTokenizer]:

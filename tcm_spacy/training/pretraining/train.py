@@ -19,13 +19,16 @@ from pathlib import Path
 import torch
 from torch import Tensor, distributed, nn
 from torch.utils.data import DataLoader
-from transformers.utils import logging
 
 from tcm_spacy.clinical.terms import builtin_finder
+from tcm_spacy.extras import needs
 from tcm_spacy.nn.pretrained import has_fast_bf16
 from tcm_spacy.training.pretraining.examples import Batches, Cases
 from tcm_spacy.training.pretraining.model import Objectives, load_base
 from tcm_spacy.training.pretraining.settings import Settings, read_settings
+
+with needs("transformers"):
+    from transformers.utils import logging
 
 CHECKPOINT = "checkpoint.pt"
 INTERRUPTED = 75  # EX_TEMPFAIL: run the same command again to go on

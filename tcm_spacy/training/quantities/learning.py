@@ -4,10 +4,13 @@ from typing import Any
 
 from thinc.api import Optimizer
 
+from tcm_spacy.extras import needs
+
 
 def word2vec(texts: list[list[str]], width: int, *, epochs: int, window: int) -> dict[str, Any]:
     """A vector for each unit that occurs at least three times."""
-    from gensim.models import Word2Vec
+    with needs("train"):
+        from gensim.models import Word2Vec
 
     model = Word2Vec(vector_size=width, window=window, min_count=3, workers=1, seed=0)
     model.build_vocab(texts)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from io import StringIO
 from pathlib import Path
 
+from tcm_spacy.extras import needs
 from tcm_spacy.text.tables import read_text
 from tcm_spacy.training.held_out import is_test_text
 
@@ -39,7 +40,8 @@ class Passage:
 def read_rows(path: Path) -> list[str]:
     """The texts of one corpus file."""
     if path.suffix == ".xlsx":
-        from python_calamine import CalamineWorkbook
+        with needs("train"):
+            from python_calamine import CalamineWorkbook
 
         sheet = CalamineWorkbook.from_path(path).get_sheet_by_index(0).to_python()
         return [str(row[0]) for row in sheet[1:]]

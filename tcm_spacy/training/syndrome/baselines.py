@@ -6,13 +6,16 @@ from collections.abc import Sequence
 import numpy as np
 import spacy
 from numpy.typing import NDArray
-from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.linear_model import LogisticRegression
 from spacy.training import Example
 from spacy.util import fix_random_seed, minibatch
 
+from tcm_spacy.extras import needs
 from tcm_spacy.training.syndrome.cases import Case
 from tcm_spacy.training.syndrome.observations import gold_matrix
+
+with needs("train"):
+    from sklearn.feature_extraction.text import TfidfVectorizer
+    from sklearn.linear_model import LogisticRegression
 
 
 def tfidf_scores(train: Sequence[Case], elements: Sequence[str], texts: Sequence[str]) -> NDArray:

@@ -8,17 +8,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
-from sklearn.ensemble import RandomForestClassifier
 from spacy.util import minibatch
 
 from tcm_spacy.clinical.syndrome.forest import FeatureLayout, Forests
+from tcm_spacy.extras import needs
 from tcm_spacy.training.syndrome.observations import (
     Observation,
     best_threshold,
     gold_matrix,
     may_be_saved,
 )
+
+with needs("train"):
+    from scipy import sparse
+    from sklearn.ensemble import RandomForestClassifier
 
 _FEWEST_RECORDS = 3  # in which an element attends to a word, for the word to be a feature
 

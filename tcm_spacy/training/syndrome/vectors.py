@@ -13,13 +13,15 @@ import typer
 
 from tcm_spacy.clinical.analysis import Analysis
 from tcm_spacy.clinical.syndrome.findings import examination_clauses
+from tcm_spacy.extras import needs
 
 
 def main(
     texts: list[Path], output: Path, width: int = 64, epochs: int = 8, min_count: int = 4
 ) -> None:
     """Each line of TEXTS has a `text`. Only the words that the component reads are learnt."""
-    from gensim.models import Word2Vec
+    with needs("train"):
+        from gensim.models import Word2Vec
 
     records = [
         [sys.intern(word.form) for clause in examination_clauses(Analysis(text)) for word in clause]
