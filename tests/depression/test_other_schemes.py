@@ -18,10 +18,15 @@ def host(nlp):
 
 def test_other_seeds_need_no_labels(host):
     configure_depression(host, seeds=SCHEME)
-    result = host("最近忐忑不安，喜欢收集瓶盖，没有头痛，失眠")._.depression
+    result = host("最近很紧张，喜欢收集瓶盖，没有头痛，失眠")._.depression
     assert result.affirmed == {"焦虑", "怪癖"}
     assert [s.status for s in result.symptoms if s.category == "疼痛"] == ["absent"]
     assert result.screen_score is None
+
+
+def test_new_seeds_do_not_match_unrelated_text(host):
+    configure_depression(host, seeds=SCHEME)
+    assert host("今天天气很好，和朋友吃饭。舌红苔黄，黄芩10g。")._.depression.symptoms == []
 
 
 def test_a_pipeline_that_shares_the_component_is_unchanged(host, nlp):

@@ -69,7 +69,7 @@ class Matcher:
         encode: Encode,
         thresholds: Thresholds,
         *,
-        phrases: Iterable[str] = (),
+        phrases: Sequence[str] = (),
         word_runs: bool = False,
         literal: Collection[str] = (),
         explicit: re.Pattern[str] | None = None,
@@ -87,6 +87,13 @@ class Matcher:
         self._candidates = CandidateFinder([*phrases, *folded], word_runs=word_runs)
         self._vectors = np.ascontiguousarray(encode(whole(folded)).T)
         self._needed = np.array([thresholds.of(name) for name, _ in self._seeds], dtype=np.float32)
+        if self._literal and phrases:
+            # To a small encoder, much that it was not taught to tell apart looks alike. So a new
+            # seed must be nearer to its match than it is to almost any ordinary phrase.
+            columns = list(self._literal.values())
+            ordinary = encode(whole(phrases[::4])) @ self._vectors[:, columns]
+            floor = np.minimum(np.quantile(ordinary, 0.998, axis=0) + 0.02, 0.99)
+            self._needed[columns] = np.maximum(self._needed[columns], floor)
         self._cache: dict[str, list[PhraseMatch]] = {}
 
     def __call__(self, texts: Sequence[str]) -> list[list[PhraseMatch]]:
