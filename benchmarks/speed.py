@@ -16,6 +16,7 @@ import typer
 from spacy.language import Language
 
 PEER = "zh_core_web_sm"
+FIRST_TEXT = "咳嗽，失眠，舌红。黄芩10g。"
 ENTITY_PIPES = ["tcm_sections", "tcm_ner", "tcm_terms", "tcm_context"]
 
 
@@ -60,9 +61,9 @@ def by_component(nlp: Language, texts: list[str]) -> dict[str, float]:
     return times
 
 
-def in_new_process(statement: str, setup: str = "") -> float:
-    code = f"import spacy, time\n{setup}\nt = time.perf_counter()\n{statement}\nprint(time.perf_counter() - t)"
-    return min(float(subprocess.check_output([sys.executable, "-c", code])) for _ in range(3))
+def in_new_process(statement: str) -> float:
+    code = f"import spacy; from time import time; t = time(); {statement}; print(time() - t)"
+    return min(float(subprocess.check_output([sys.executable, "-c", code])) for _ in range(2))
 
 
 def command_lines(texts: list[str]) -> tuple[float, float]:
@@ -108,10 +109,13 @@ def main(corpora: Path, characters: int = 100_000) -> None:
         row(f"`nlp(text)`, {kind}", one_by_one(nlp, texts), one_by_one(peer, texts))
     for kind in ("case records", "hospital notes"):
         row(f"command line with start-up, {kind}", *command_lines(sets[kind]))
-    row("`spacy.load`", *(in_new_process(f"spacy.load({name!r})") for name in ("tcm_spacy", PEER)))
-    print(
-        f"\nOur entry points add {in_new_process('import tcm_spacy') * 1000:.0f} ms to any pipeline.\n"
-    )
+    for what, code in (
+        ("`spacy.load`", ""),
+        ("`spacy.load` and a first text", f"({FIRST_TEXT!r})"),
+    ):
+        row(what, *(in_new_process(f"spacy.load({name!r}){code}") for name in ("tcm_spacy", PEER)))
+    added = in_new_process("import tcm_spacy")
+    print(f"\nOur entry points add {added * 1000:.0f} ms to any pipeline.\n")
 
     times = {kind: by_component(nlp, texts) for kind, texts in sets.items()}
     print(f"| µs a character | {' | '.join(sets)} |\n|---|{'--:|' * len(sets)}")

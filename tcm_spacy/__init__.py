@@ -10,12 +10,12 @@ from spacy.util import load_model_from_path
 from tcm_spacy import registry as registry
 
 if TYPE_CHECKING:
-    from tcm_spacy.clinical.quantities.conversion import convert_unit as convert_unit
     from tcm_spacy.batch.frames import extract_dataframes as extract_dataframes
     from tcm_spacy.batch.frames import to_dataframes as to_dataframes
     from tcm_spacy.batch.report.notebook import show as show
     from tcm_spacy.batch.spark import spark_records as spark_records
     from tcm_spacy.batch.spark import spark_tables as spark_tables
+    from tcm_spacy.clinical.quantities.conversion import convert_unit as convert_unit
     from tcm_spacy.clinical.syndrome.elements import ElementTable as ElementTable
     from tcm_spacy.clinical.syndrome.elements import split_syndrome as split_syndrome
     from tcm_spacy.components.depression import configure_depression as configure_depression

@@ -48,7 +48,8 @@ class Tokenizer(Saved):
         if " " in text:
             words, norms, spaces = _attach_spaces(words, norms)
         doc = Doc(self.vocab, words=words, spaces=spaces)
-        doc.from_array(["NORM"], np.fromiter(map(self.vocab.strings.add, norms), np.uint64))
+        hashes: Any = np.fromiter(map(self.vocab.strings.add, norms), np.uint64, len(norms))
+        doc.from_array(["NORM"], hashes)
         remember(doc, known)
         return doc
 

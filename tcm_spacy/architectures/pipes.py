@@ -56,8 +56,12 @@ class TorchPipe(Saved, TrainablePipe):
         return tuple(self.cfg.get("labels", ()))
 
     @property
+    def _shim(self) -> Any:
+        return self.model.shims[0]
+
+    @property
     def network(self) -> Any:
-        network = self.model.shims[0].network
+        network = self._shim.network
         if network is None:
             raise ValueError(
                 f"The component {self.name} is not trained. Take the default one with "
@@ -71,13 +75,13 @@ class TorchPipe(Saved, TrainablePipe):
 
     @property
     def device(self) -> torch.device:
-        return self.model.shims[0].device
+        return self._shim.device
 
     def build(self, cfg: dict[str, Any]) -> None:
         """Make a new network from JSON settings, which are saved beside the weights."""
         self.cfg = cfg
         network = self.model.attrs["build"](cfg)
-        self.model.shims[0].network = network.to(get_torch_default_device()).eval()
+        self._shim.network = network.to(get_torch_default_device()).eval()
 
     def initialize_encoder(self, docs: Sequence[Doc]) -> int:
         """Set the encoder up on a few docs, and return its width."""
@@ -135,7 +139,7 @@ class TorchPipe(Saved, TrainablePipe):
         return losses
 
     def files(self) -> dict[str, bytes]:
-        if self.model.shims[0].network is None:
+        if self._shim.network is None:
             return {}
         return {"cfg.json": json_bytes(self.cfg), "model": self.model.to_bytes()}
 

@@ -1,5 +1,7 @@
 """`tcm_sections`: sentences, sections and visits."""
 
+from typing import Any
+
 import numpy as np
 from spacy.tokens import Doc
 
@@ -17,5 +19,6 @@ class Sectionizer(RulePipe):
         if not doc.has_annotation("SENT_START"):
             starts, _ = token_bounds(doc)
             opens = np.isin(starts, [start for start, _ in known.sentences])
-            doc.from_array(["SENT_START"], np.where(opens, 1, -1).astype(np.uint64))
+            flags: Any = np.where(opens, 1, -1).astype(np.uint64)
+            doc.from_array(["SENT_START"], flags)
         return doc

@@ -10,7 +10,7 @@ from tcm_spacy.results.splitting import BEGIN, INSIDE, OUTSIDE, split_tokens, to
 
 EntitySpan = tuple[int, int, str, str, str]  # start and end characters, label, kb_id, id
 
-_COLUMNS = ["ENT_IOB", "ENT_TYPE", "ENT_KB_ID", "ENT_ID"]
+_COLUMNS: list[int | str] = ["ENT_IOB", "ENT_TYPE", "ENT_KB_ID", "ENT_ID"]
 
 
 def entity_spans(doc: Doc) -> list[EntitySpan]:

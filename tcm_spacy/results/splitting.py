@@ -3,6 +3,8 @@
 spaCy's retokenizer passes over the whole Doc for every split, so the Doc is rebuilt in place.
 """
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 from spacy.tokens import Doc, Span
@@ -32,8 +34,11 @@ def split_tokens(doc: Doc, offsets: NDArray[np.int64]) -> None:
     first_piece = np.searchsorted(starts, np.append(old_starts, old_ends[-1]))
     is_later_piece = starts != old_starts[source]
 
-    names = [*_CARRIED, *(["DEP", "HEAD"] if doc.has_annotation("DEP") else ["SENT_START"])]
-    values = doc.to_array(names)[source]
+    names: list[Any] = [
+        *_CARRIED,
+        *(["DEP", "HEAD"] if doc.has_annotation("DEP") else ["SENT_START"]),
+    ]
+    values: Any = doc.to_array(names)[source]
     column = dict(zip(names, values.T, strict=True))
     known = analysis(doc)
     for piece in np.flatnonzero(is_later_piece | (ends != old_ends[source])):
