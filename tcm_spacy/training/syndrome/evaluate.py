@@ -72,7 +72,7 @@ def table(
 
     The other networks are trained by MODEL's config, less the one part that their row leaves out.
     """
-    nlp = spacy.load(model)
+    nlp = spacy.load(model, exclude=["tcm_syndrome_rules"])
     train, dev, test = (read_cases(corpus / f"{split}.jsonl") for split in SPLITS)
     elements = nlp.get_pipe("tcm_syndrome").labels  # type: ignore[attr-defined]
     both = [*dev, *test]
