@@ -1,14 +1,18 @@
+import importlib
 import sys
 
 import pytest
-import spacy
-import spacy_transformers  # noqa: F401
 
 
-def test_a_missing_package_names_its_extra(monkeypatch):
-    for name in [name for name in sys.modules if name.startswith("spacy_transformers.")]:
-        monkeypatch.setitem(sys.modules, name, None)
-    monkeypatch.delitem(sys.modules, "tcm_spacy.architectures.transformer", raising=False)
-    encoder = {"@architectures": "tcm_spacy.CharTransformer.v1", "name": "any"}
-    with pytest.raises(ModuleNotFoundError, match=r"`transformers` extra"):
-        spacy.blank("zh").add_pipe("tcm_ner", config={"model": {"encoder": encoder}})
+@pytest.mark.parametrize(
+    ("module", "package", "extra"),
+    [
+        ("tcm_spacy.training.segmenter", "sklearn.linear_model", "train"),
+        ("tcm_spacy.architectures.transformer", "spacy_transformers.layers", "transformers"),
+    ],
+)
+def test_a_missing_package_names_its_extra(monkeypatch, module, package, extra):
+    monkeypatch.setitem(sys.modules, package, None)
+    monkeypatch.delitem(sys.modules, module, raising=False)
+    with pytest.raises(ModuleNotFoundError, match=f"`{extra}` extra"):
+        importlib.import_module(module)

@@ -27,13 +27,17 @@ def _rows(path: Path) -> Iterator[list[list[str]]]:
         yield [line.split("\t") for line in block.split("\n") if "\t" in line]
 
 
+def forum_sentences(corpora: Path, part: str) -> Iterator[list[str]]:
+    for rows in _rows(corpora / f"syntax/amttl_cws/forum_{part}.txt"):
+        yield "".join(char + " " * (tag in "ES") for char, tag in rows).split()
+
+
 def _sentences(source: Path) -> Iterator[tuple[list[str], float]]:
     if source.is_file():
         yield from ((line.split(), 1.0) for line in read_text(source).splitlines())
         return
     for part in ("train", "dev"):
-        for rows in _rows(source / f"syntax/amttl_cws/forum_{part}.txt"):
-            yield "".join(char + " " * (tag in "ES") for char, tag in rows).split(), 1.0
+        yield from ((words, 1.0) for words in forum_sentences(source, part))
     for rows in _rows(source / "syntax/ud_gsd_r1.4/zh-ud-train.conllu"):
         yield [row[1] for row in rows], GENERAL_WEIGHT
 
