@@ -16,7 +16,7 @@ from spacy.language import Language
 from spacy.training.initialize import init_nlp
 from threadpoolctl import threadpool_limits
 
-from tcm_spacy.training.intent.rows import read_rows
+from tcm_spacy.training.rows import read_rows
 
 _TRANSFORMER_SAMPLE = 4  # it reads every fourth query
 

@@ -18,6 +18,13 @@ from torch import Tensor
 from tcm_spacy.architectures.saving import Saved, json_bytes
 
 
+def not_trained(name: str) -> ValueError:
+    return ValueError(
+        f"The component {name} is not trained. Take the default one with "
+        f"nlp.add_pipe({name!r}, source=spacy.load('tcm_spacy')), or train it."
+    )
+
+
 class RulePipe(Saved, Pipe):
     """A component without weights. `state` is JSON, saved with the pipeline."""
 
@@ -63,10 +70,7 @@ class TorchPipe(Saved, TrainablePipe):
     def network(self) -> Any:
         network = self._shim.network
         if network is None:
-            raise ValueError(
-                f"The component {self.name} is not trained. Take the default one with "
-                f"nlp.add_pipe({self.name!r}, source=spacy.load('tcm_spacy')), or train it."
-            )
+            raise not_trained(self.name)
         return network
 
     @property

@@ -6,7 +6,7 @@ from typing import Any
 
 from spacy.tokens import Doc
 
-from tcm_spacy.architectures.pipes import RulePipe
+from tcm_spacy.architectures.pipes import RulePipe, not_trained
 from tcm_spacy.architectures.saving import json_bytes
 from tcm_spacy.clinical.syndrome.findings import examination_clauses
 from tcm_spacy.clinical.syndrome.forest import FeatureLayout, Forests
@@ -46,10 +46,7 @@ class SyndromeRules(RulePipe):
 
     def __call__(self, doc: Doc) -> Doc:
         if not self.books:
-            raise ValueError(
-                f"The component {self.name} is not trained. Take the default one with "
-                f"nlp.add_pipe({self.name!r}, source=spacy.load('tcm_spacy')), or train it."
-            )
+            raise not_trained(self.name)
         attention = ATTENTION.get(doc)
         if attention is not None and self.forest_decides:
             elements = self._verdict(analysis(doc).text, attention)

@@ -8,6 +8,7 @@ import typer
 from spacy.language import Language
 
 from tcm_spacy.architectures.networks import round_to_half
+from tcm_spacy.training.saving import save_pipeline
 
 ORDER = (
     "tcm_sections",
@@ -56,9 +57,7 @@ def main(output: Path, parts: list[str] = typer.Argument(None), base: Path | Non
         raise typer.BadParameter(f"{output} holds something other than a pipeline.")
     staging = output.with_name(f"{output.name}.new")
     shutil.rmtree(staging, ignore_errors=True)
-    staging.mkdir(parents=True)
-    # The vocabulary holds the words of the training text, and no component needs it.
-    nlp.to_disk(staging, exclude=["vocab"])
+    save_pipeline(nlp, staging)
     shutil.rmtree(output, ignore_errors=True)
     staging.rename(output)
 

@@ -11,8 +11,9 @@ from tcm_spacy.training.intent import distil
 from tcm_spacy.training.intent.calibrate import calibrate
 from tcm_spacy.training.intent.convert import convert
 from tcm_spacy.training.intent.evaluate import calibration_error
-from tcm_spacy.training.intent.rows import read_labelled, read_rows
+from tcm_spacy.training.intent.rows import read_labelled
 from tcm_spacy.training.intent.sources import Sources
+from tcm_spacy.training.rows import read_rows
 
 ROOT = Path(__file__).parents[2]
 SAMPLE = ROOT / "assets/samples/intents.csv"

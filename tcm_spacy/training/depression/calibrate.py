@@ -15,6 +15,7 @@ from tcm_spacy.components.depression import configure_depression
 from tcm_spacy.results.fields import DEPRESSION
 from tcm_spacy.schema.depression import Depression, LabelledText
 from tcm_spacy.training.depression.texts import read_texts
+from tcm_spacy.training.saving import save_pipeline
 
 COMPONENT = "tcm_depression"
 GRID = tuple(step / 100 for step in range(40, 100))
@@ -93,13 +94,7 @@ def main(
         print(f"{epsilon:7.2f}  {scores.precision:9.3f}  {scores.recall:6.3f}  {scores.f():.3f}")
     print(f"Chosen: {settings}")
     pipe.reconfigure(**settings)
-    save(nlp, output)
-
-
-def save(nlp: Language, output: Path) -> None:
-    output.mkdir(parents=True, exist_ok=True)
-    # The vocabulary now holds the words of the texts that were read.
-    nlp.to_disk(output, exclude=["vocab"])
+    save_pipeline(nlp, output)
 
 
 if __name__ == "__main__":

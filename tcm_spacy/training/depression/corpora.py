@@ -1,15 +1,12 @@
 """The public corpora behind the default `tcm_depression`, without their test passages."""
 
-import csv
-import json
-from io import StringIO
 from pathlib import Path
 from typing import NamedTuple
 
 import pandas
 
-from tcm_spacy.text.tables import read_text
 from tcm_spacy.training.held_out import is_test_text
+from tcm_spacy.training.rows import read_rows
 
 # PsySUICIDE's labels for the writer's own suicidal or self-injuring thoughts and acts.
 _SELF_HARM = {
@@ -46,7 +43,7 @@ def _letters(text: str) -> str:
 
 def psysuicide(corpora: Path, *, test: bool = False) -> list[RiskText]:
     """Rows with an even `idx` are for training, and those with an odd one for testing."""
-    rows = json.loads((corpora / "depression/psysuicide/valid.json").read_text("utf-8"))
+    rows = read_rows(corpora / "depression/psysuicide/valid.json")
     return [
         RiskText(
             row["text"],
@@ -60,5 +57,5 @@ def psysuicide(corpora: Path, *, test: bool = False) -> list[RiskText]:
 
 def consultations(corpora: Path) -> list[str]:
     path = corpora / "depression/internal_medicine/样例_内科5000-6000.csv"
-    questions = (row["ask"] for row in csv.DictReader(StringIO(read_text(path))))
+    questions = (row["ask"] for row in read_rows(path))
     return [text for text in dict.fromkeys(questions) if not is_test_text(text)]

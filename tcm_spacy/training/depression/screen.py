@@ -19,7 +19,8 @@ from tcm_spacy.files.grouping import cell_of
 from tcm_spacy.results.fields import DEPRESSION
 from tcm_spacy.text.folding import fold
 from tcm_spacy.training.depression import corpora
-from tcm_spacy.training.depression.calibrate import COMPONENT, save
+from tcm_spacy.training.depression.calibrate import COMPONENT
+from tcm_spacy.training.saving import save_pipeline
 
 with needs("train"):
     from sklearn.ensemble import GradientBoostingClassifier
@@ -155,7 +156,7 @@ def main(
         "importances": dict(zip(pipe.labels, model.feature_importances_.round(3), strict=True)),
     }
     pipe.reconfigure(screen=exported(model, pipe.labels))
-    save(nlp, output)
+    save_pipeline(nlp, output)
     (output / "screen_report.json").write_text(json.dumps(report, indent=1), "utf-8")
     print("\n".join(f"{name}: {json.dumps(value)}" for name, value in report.items()))
 

@@ -18,9 +18,10 @@ from ahocorasick_rs import AhoCorasick
 from tcm_spacy.clinical.depression.candidates import CLAUSE
 from tcm_spacy.clinical.depression.seeds import SELF_HARM
 from tcm_spacy.text.folding import fold
-from tcm_spacy.training.depression.calibrate import COMPONENT, save
+from tcm_spacy.training.depression.calibrate import COMPONENT
 from tcm_spacy.training.depression.texts import clauses_of, json_lines, read_texts
 from tcm_spacy.training.depression.wording import read_paraphrases
+from tcm_spacy.training.saving import save_pipeline
 
 _FEWEST_PHRASES = {1: 4, 2: 1}  # that must hold a character, and a pair
 # How many background clauses may hold a character, and a pair, for each phrase that does.
@@ -75,7 +76,7 @@ def main(
         everyday = [(corpus / "unlabelled.txt").read_text("utf-8"), *(c.text for c in clauses)]
         class_triggers[SELF_HARM] = choose_triggers(harm, everyday, _FOR_SELF_HARM)
     pipe.reconfigure(triggers=triggers, class_triggers=class_triggers)
-    save(nlp, output)
+    save_pipeline(nlp, output)
     print(f"{len(triggers)} triggers from {len(wording)} phrases.")
 
 

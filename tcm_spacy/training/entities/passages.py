@@ -1,8 +1,5 @@
 """Case-record passages: those that are model-labelled, and those labelled weakly by the lexicon."""
 
-import csv
-import io
-import json
 import random
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,6 +8,7 @@ from tcm_spacy.clinical.analysis import Analysis
 from tcm_spacy.schema.entities import ENTITY_LABELS
 from tcm_spacy.training.entities.formats import Labelled, checked
 from tcm_spacy.training.held_out import digest
+from tcm_spacy.training.rows import read_rows
 
 _TEXT_KEYS = {"tcm_sd_500": "input", "internal_medicine": "ask"}
 
@@ -18,26 +16,16 @@ _TEXT_KEYS = {"tcm_sd_500": "input", "internal_medicine": "ask"}
 def source_texts(corpora: Path, source: str) -> list[str]:
     """The rows that pointers count: one for a book, else the records of the file."""
     path = corpora / source
-    is_gb = path.parent.name in ("yian_modern", "yian_classical", "internal_medicine")
-    content = path.read_bytes().decode("gb18030" if is_gb else "utf-8", "replace")
     if path.suffix == ".txt":
-        return [content]
-    if path.suffix == ".csv":
-        rows = list(csv.DictReader(io.StringIO(content)))
-    else:
-        rows = (
-            json.loads(content)
-            if content[0] == "["
-            else list(map(json.loads, content.splitlines()))
-        )
-    return [row[_TEXT_KEYS.get(path.parent.name, "text")] for row in rows]
+        encoding = "gb18030" if path.parent.name.startswith("yian_") else "utf-8"
+        return [path.read_bytes().decode(encoding, "replace")]
+    return [row[_TEXT_KEYS.get(path.parent.name, "text")] for row in read_rows(path)]
 
 
 def labelled_passages(corpora: Path, labels: Path, split: str) -> Iterator[Labelled]:
     """Join the stored labels, which hold no text, to the passages that they point at."""
     texts: dict[str, list[str]] = {}
-    for line in labels.read_text("utf-8").splitlines():
-        row = json.loads(line)
+    for row in read_rows(labels):
         if row["split"] != split:
             continue
         if row["source"] not in texts:

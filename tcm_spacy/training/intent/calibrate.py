@@ -20,7 +20,9 @@ from tcm_spacy.components.intent import IntentMatcher, trained_matcher
 from tcm_spacy.extras import needs
 from tcm_spacy.nn.intent.examples import evidence
 from tcm_spacy.training.intent.gate import fit_gate
-from tcm_spacy.training.intent.rows import Row, read_labelled, read_rows
+from tcm_spacy.training.intent.rows import read_labelled
+from tcm_spacy.training.rows import Row, read_rows
+from tcm_spacy.training.saving import save_pipeline
 
 # The share of all queries that an added intent is taken to have.
 ADDED_PRIOR = 0.04
@@ -126,8 +128,7 @@ def main() -> None:
         calibrate(matcher, args.data, args.added)
     except (OSError, ValueError) as error:
         parser.exit(1, f"{error}\n")
-    args.out.mkdir(parents=True, exist_ok=True)
-    nlp.to_disk(args.out)
+    save_pipeline(nlp, args.out)
 
 
 if __name__ == "__main__":

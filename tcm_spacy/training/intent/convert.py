@@ -13,9 +13,10 @@ from pathlib import Path
 
 from tcm_spacy.clinical.intent.question import find_candidate
 from tcm_spacy.training.held_out import digest, is_test_text
-from tcm_spacy.training.intent.rows import Row, read_labelled, read_texts, write_rows
+from tcm_spacy.training.intent.rows import read_labelled, read_texts, write_rows
 from tcm_spacy.training.intent.sources import Sources, public_sources
 from tcm_spacy.training.intent.variations import Variations
+from tcm_spacy.training.rows import Row
 
 TUNE_EVERY = 12
 ALTERED_PER_LABELLED = 24

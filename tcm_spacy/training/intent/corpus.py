@@ -10,7 +10,8 @@ from spacy.training import Example
 from spacy.util import minibatch
 
 from tcm_spacy.components.intent import GOLD, PARAPHRASE
-from tcm_spacy.training.intent.rows import Row, read_labelled, read_rows
+from tcm_spacy.training.intent.rows import read_labelled
+from tcm_spacy.training.rows import Row, read_rows
 
 
 class IntentCorpus:

@@ -17,8 +17,9 @@ from numpy.typing import NDArray
 
 from tcm_spacy.clinical.intent.question import plain
 from tcm_spacy.components.intent import trained_matcher
-from tcm_spacy.training.intent.rows import Row, read_rows, write_rows
+from tcm_spacy.training.intent.rows import write_rows
 from tcm_spacy.training.intent.variations import Variations
+from tcm_spacy.training.rows import Row, read_rows
 
 PARAPHRASED_SHARE = 0.3
 

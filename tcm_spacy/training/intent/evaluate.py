@@ -13,7 +13,7 @@ import spacy
 
 from tcm_spacy.extras import needs
 from tcm_spacy.schema.intent import Intent
-from tcm_spacy.training.intent.rows import Row, read_rows
+from tcm_spacy.training.rows import Row, read_rows
 
 _BINS = 10
 

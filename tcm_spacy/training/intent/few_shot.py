@@ -21,7 +21,7 @@ from tcm_spacy.components.intent import IntentMatcher, trained_matcher
 from tcm_spacy.extras import needs
 from tcm_spacy.nn.intent.examples import DEFAULT_WEIGHTS, evidence
 from tcm_spacy.training.intent.calibrate import by_label, folded
-from tcm_spacy.training.intent.rows import read_rows
+from tcm_spacy.training.rows import read_rows
 from tcm_spacy.user_intents import add_intent, remove_intent
 
 SHOTS = (1, 5, 20)

@@ -3,24 +3,11 @@
 import json
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
 from tcm_spacy.files import Record, as_typed, read_records, read_table
-from tcm_spacy.text.tables import read_text
+from tcm_spacy.training.rows import Row
 
-Row = dict[str, Any]
 _COLUMNS = ("text", "label")
-
-
-def read_rows(path: Path) -> list[Row]:
-    """The objects of a JSON Lines file, or of a JSON list."""
-    text = read_text(path).strip()
-    try:
-        if text.startswith("["):
-            return json.loads(text)
-        return [json.loads(line) for line in text.split("\n") if line.strip()]
-    except ValueError as error:
-        raise ValueError(f"{path} is neither JSON Lines nor a JSON list: {error}") from None
 
 
 def write_rows(path: Path, rows: Iterable[Row]) -> None:

@@ -1,15 +1,13 @@
 """Read the public corpora that tcm_intent learns from, and is measured on."""
 
-import csv
 from dataclasses import dataclass, field
-from io import StringIO
 from itertools import takewhile
 from pathlib import Path
 
 from tcm_spacy.clinical.intent.question import has_cue, plain
 from tcm_spacy.text.tables import read_text
 from tcm_spacy.training.held_out import digest
-from tcm_spacy.training.intent.rows import Row, read_rows
+from tcm_spacy.training.rows import Row, read_rows
 
 # CMID classes that are no intent: several questions, and undecidable.
 _NOT_INTENTS = ("多问", "无法确定")
@@ -40,7 +38,7 @@ def public_sources(corpora: Path, statements: list[str]) -> Sources:
     consultations = [
         row
         for path in sorted((corpora / "depression/internal_medicine").glob("*.csv"))
-        for row in csv.DictReader(StringIO(read_text(path)))
+        for row in read_rows(path)
     ]
     # Half of CMID is unlabelled text. The other half is kept for the new-intent trials.
     cmid = read_rows(corpora / "intent/cmid/CMID.json")

@@ -16,7 +16,7 @@ from tcm_spacy.results.quantities import GOLD_QUANTITIES, UNANNOTATED
 from tcm_spacy.schema.quantities import LabelledQuantity
 from tcm_spacy.text.tables import read_text
 from tcm_spacy.training.held_out import digest
-from tcm_spacy.training.quantities.sources import read_rows
+from tcm_spacy.training.quantities.sources import read_texts
 
 # "text", "quantities" (the fields of LabelledQuantity), and perhaps "unannotated" and "genre".
 Labelled = dict[str, Any]
@@ -52,7 +52,7 @@ def write_labelled(path: Path, passages: Iterable[Labelled]) -> None:
 
 def follow_pointers(path: Path, corpora: Path) -> Iterator[Labelled]:
     """Join labels that were stored without their text to the corpus files that hold it."""
-    rows_of = cache(read_rows)
+    rows_of = cache(read_texts)
     for line in path.read_text("utf-8").splitlines():
         pointer = json.loads(line)
         text = rows_of(corpora / pointer["file"])[pointer["row"]][pointer["start"] : pointer["end"]]

@@ -1,16 +1,14 @@
 """Cut the public corpora into short passages that hold a number."""
 
-import csv
-import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from io import StringIO
 from pathlib import Path
 
 from tcm_spacy.extras import needs
 from tcm_spacy.text.tables import read_text
 from tcm_spacy.training.held_out import is_test_text
+from tcm_spacy.training.rows import read_rows
 
 SOURCES = {
     "notes": ["quantity/yidu_s4k/*.json", "syndrome/tcm_sd_500/*.json"],
@@ -37,7 +35,7 @@ class Passage:
     text: str
 
 
-def read_rows(path: Path) -> list[str]:
+def read_texts(path: Path) -> list[str]:
     """The texts of one corpus file."""
     if path.suffix == ".xlsx":
         with needs("train"):
@@ -45,13 +43,11 @@ def read_rows(path: Path) -> list[str]:
 
         sheet = CalamineWorkbook.from_path(path).get_sheet_by_index(0).to_python()
         return [str(row[0]) for row in sheet[1:]]
-    text = read_text(path)
     if path.suffix == ".csv":
-        return [f"{row['ask']}\n\n{row['answer']}" for row in csv.DictReader(StringIO(text))]
+        return [f"{row['ask']}\n\n{row['answer']}" for row in read_rows(path)]
     if path.suffix == ".json":
-        if text.startswith("["):
-            return [row["input"] for row in json.loads(text)]
-        return [json.loads(line)["text"] for line in text.split("\n") if line.strip()]
+        return [row["input"] if "input" in row else row["text"] for row in read_rows(path)]
+    text = read_text(path)
     return text.split("\n") if path.parent.name == "ckcest_cases" else [text]
 
 
@@ -69,7 +65,7 @@ def read_passages(corpora: Path) -> Iterator[Passage]:
     for genre, patterns in SOURCES.items():
         for path in sorted(path for pattern in patterns for path in corpora.glob(pattern)):
             file = path.relative_to(corpora).as_posix()
-            for row, text in enumerate(read_rows(path)):
+            for row, text in enumerate(read_texts(path)):
                 for start, sentence in cut_passages(text):
                     # A short sentence has no fingerprint without its neighbours.
                     around = text[max(0, start - 30) : start + len(sentence) + 30]

@@ -13,6 +13,7 @@ import typer
 from spacy.language import Language
 
 from tcm_spacy.clinical.syndrome.rulebook import RuleBook
+from tcm_spacy.training.saving import save_pipeline
 from tcm_spacy.training.syndrome.cases import Case, read_cases
 from tcm_spacy.training.syndrome.extraction import RuleSettings, rule_book
 from tcm_spacy.training.syndrome.growing import ForestSettings, grow
@@ -104,9 +105,7 @@ def main(
         folds=folds,
         min_group=min_group,
     )
-    output.mkdir(parents=True, exist_ok=True)
-    # The vocabulary holds the training text.
-    nlp.to_disk(output, exclude=["vocab"])
+    save_pipeline(nlp, output)
     for name, scores in pipe.measured.items():
         print(f"{name:7} held-out F1 {scores['elements_f']:.3f}")
     print(f"{'The forest' if pipe.forest_decides else 'SAML'} decides the elements.")
