@@ -133,6 +133,15 @@ def test_two_processes(case):
     assert_alike(records(pipeline.pipe(TEXTS, n_process=2, batch_size=2)), found)
 
 
+def test_two_processes_after_torch_has_used_its_threads():
+    code = (
+        "import spacy, torch; torch.set_num_threads(2); nlp = spacy.load('tcm_spacy');"
+        "texts = ['头痛三天，舌红，脉弦细，天麻10g。' * 20] * 40; list(nlp.pipe(texts));"
+        "print(len(list(nlp.pipe(texts, n_process=2, batch_size=10))))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], timeout=180).strip() == b"40"
+
+
 def test_another_tokenizer_gives_the_same_answers(case, nlp):
     name, _, found = case
     assert_alike(records(up_to(nlp, name, spacy.blank("zh")).pipe(TEXTS)), found)

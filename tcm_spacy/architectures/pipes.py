@@ -2,6 +2,7 @@
 
 import copy
 import json
+import os
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
@@ -16,6 +17,10 @@ from thinc.util import get_torch_default_device
 from torch import Tensor
 
 from tcm_spacy.architectures.saving import Saved, json_bytes
+
+# A child that is forked after torch's threads have run, as by n_process, hangs on them.
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=lambda: torch.set_num_threads(1))
 
 
 def not_trained(name: str) -> ValueError:
