@@ -2,9 +2,13 @@
 
 import datetime
 import math
+import re
 from typing import Any
 
 from tcm_spacy.text.folding import fold
+
+# A spreadsheet would run these, unless a quote is put before them. ++ or - is no formula.
+FORMULA = re.compile(r"(?![-+]+\Z)(?:[\t\r]|\s*[-=+@＝＋－＠])")
 
 
 def as_typed(value: Any) -> str:

@@ -13,12 +13,11 @@ from pyarrow.parquet import ParquetWriter
 from tcm_spacy.batch.matrix import Matrix
 from tcm_spacy.batch.tables import Batch, Rows, arrow_table, table_schemas
 from tcm_spacy.batch.writers.base import Sink
+from tcm_spacy.files.cells import FORMULA
 
 SHEET_ROWS = 1_048_576
 CELL_LENGTH = 32_767
 
-# A spreadsheet would run these. A result such as ++ or - is no formula.
-_FORMULA = re.compile(r"(?![-+]+\Z)(?:[\t\r]|\s*[-=+@＝＋－＠])")
 _SPOILT_ID = re.compile(r"0\d+|\d{12,}|\d+[eE]\d+|\d+(?:[-/]\d+){1,2}")
 _ROW_GROUP = 16 << 20  # bytes
 
@@ -92,7 +91,7 @@ class CsvSink:
         texts = [at for at, kind in enumerate(schema.types) if kind == pa.string()]
         distinct = {row[at] for row in rows for at in texts} - {None}
         self._long_cells |= max(map(len, distinct), default=0) > CELL_LENGTH
-        if risky := {text: f"'{text}" for text in filter(_FORMULA.match, distinct)}:
+        if risky := {text: f"'{text}" for text in filter(FORMULA.match, distinct)}:
             rows = [[risky.get(cell, cell) for cell in row] for row in rows]
         csv.writer(self._files[table]).writerows(rows)
 

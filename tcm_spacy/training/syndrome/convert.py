@@ -14,7 +14,7 @@ import typer
 
 from tcm_spacy.clinical.syndrome.elements import ElementTable
 from tcm_spacy.files import BadRow, InputError, Table, as_typed, read_table
-from tcm_spacy.files.cells import name_key
+from tcm_spacy.files.cells import FORMULA, name_key
 from tcm_spacy.files.columns import split_names, text_columns
 from tcm_spacy.files.records import MAX_LENGTH, table_records
 from tcm_spacy.training.syndrome.cases import SPLITS, Case, named_case, write_cases
@@ -92,8 +92,7 @@ class TableReader:
             rows = csv.writer(file)
             rows.writerow(["name", "records", "elements", "left open"])
             for name, count in self.names.most_common():
-                # A leading quote keeps a spreadsheet from running the cell.
-                cell = f"'{name}" if name.startswith(tuple("=+-@＝＋－＠")) else name
+                cell = f"'{name}" if FORMULA.match(name) else name
                 rows.writerow([cell, count, *map(" ".join, self.elements.split(name))])
 
 
