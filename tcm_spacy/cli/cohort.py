@@ -6,9 +6,8 @@ from typing import Annotated
 import typer
 
 from tcm_spacy.batch import defaults
+from tcm_spacy.cli.status import BAD_ROWS, stop
 from tcm_spacy.files import InputError, ReadOptions, RecordSource
-
-REFUSED, BAD_ROWS = 2, 3
 
 
 def command(
@@ -59,12 +58,8 @@ def command(
             typer.echo(note, err=True)
         summary = analyse(load_pipeline(model, seeds), source, output, by=by)
     except (InputError, OSError) as error:
-        typer.echo(str(error), err=True)
-        raise typer.Exit(REFUSED) from None
+        stop(str(error))
     count = summary.cohort.sizes.total()
     typer.echo(f"{count:,} record(s) in {len(summary.groups):,} group(s): see {output / FILES[0]}")
     if summary.bad_rows:
-        typer.echo(
-            f"{summary.bad_rows:,} bad row(s) left out: see {output / 'errors.csv'}", err=True
-        )
-        raise typer.Exit(BAD_ROWS)
+        stop(f"{summary.bad_rows:,} bad row(s) left out: see {output / 'errors.csv'}", BAD_ROWS)

@@ -9,18 +9,18 @@ from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Annotated, Any, NoReturn
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from tcm_spacy.batch import defaults
+from tcm_spacy.cli.status import BAD_ROWS, INTERRUPTED, stop
 from tcm_spacy.files import InputError, ReadOptions, RecordSource
 from tcm_spacy.files.records import MAX_LENGTH
 
 if TYPE_CHECKING:
     from tcm_spacy.batch.tables import Batch
 
-REFUSED, BAD_ROWS, INTERRUPTED = 2, 3, 130
 _MOST_LINES = 10  # of one kind on the terminal
 
 
@@ -123,7 +123,7 @@ def command(
     from tcm_spacy.batch.run import run
 
     if split and split_at:
-        _stop("Give either --split or --split-at.")
+        stop("Give either --split or --split-at.")
     reading = ReadOptions(
         text_column or (), id_column, encoding, sheet, format, split or split_at, max_length
     )
@@ -143,22 +143,22 @@ def command(
                     progress=_Progress(bar, lists_all=outputs.errors_at is None),
                 )
     except InputError as error:
-        _stop(str(error))
+        stop(str(error))
     except BrokenPipeError:
         # The reader of standard output has had enough.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         raise typer.Exit(INTERRUPTED) from None
     except OSError as error:
-        _stop(f"{error.filename or 'Stopped'}: {error.strerror or error}")
+        stop(f"{error.filename or 'Stopped'}: {error.strerror or error}")
     except KeyboardInterrupt:
-        _stop("Interrupted. Run the same command to go on from here.", INTERRUPTED)
+        stop("Interrupted. Run the same command to go on from here.", INTERRUPTED)
     _say(summary.notes)
     if not quiet:
         resumed = f" ({summary.resumed:,} from the stopped run)" if summary.resumed else ""
         _say([f"{summary.records:,} record(s){resumed} written to {', '.join(map(str, output))}"])
     if summary.bad_rows:
         where = f": see {outputs.errors_at}" if outputs.errors_at else ""
-        _stop(f"{summary.bad_rows:,} bad row(s) left out{where}", BAD_ROWS)
+        stop(f"{summary.bad_rows:,} bad row(s) left out{where}", BAD_ROWS)
 
 
 @contextmanager
@@ -202,8 +202,3 @@ def _say(lines: list[str]) -> None:
         typer.echo(line, err=True)
     if len(lines) > _MOST_LINES:
         typer.echo(f"... and {len(lines) - _MOST_LINES:,} more", err=True)
-
-
-def _stop(message: str, status: int = REFUSED) -> NoReturn:
-    typer.echo(message, err=True)
-    raise typer.Exit(status)

@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from tcm_spacy.cli.status import stop
+
 if TYPE_CHECKING:
     from tcm_spacy.clinical.syndrome.rulebook import RuleBook
 
@@ -47,8 +49,7 @@ def command(
         if output:
             rulebooks.save(books, output)
     except (ValueError, OSError) as error:
-        typer.echo(str(error), err=True)
-        raise typer.Exit(2) from None
+        stop(str(error))
     if output:
         typer.echo(f"{sum(len(book.rules) for book in books)} rules written to {output}", err=True)
     else:
