@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import spacy
 from spacy.language import Language
@@ -14,6 +14,7 @@ from spacy.tokens import DocBin
 from tcm_spacy.batch import defaults
 from tcm_spacy.files import BadRow, InputError, Record
 from tcm_spacy.results.record import to_record
+from tcm_spacy.text.lexicon import Term, read_terms
 
 CHUNK_CHARACTERS = 40_000
 CHUNK_RECORDS = 500
@@ -33,7 +34,18 @@ class Pipeline:
     """Which pipeline to load. Unlike a Language, this is cheap to send to a worker."""
 
     model: str = defaults.MODEL
-    terms: Path | None = None
+    terms: tuple[Term, ...] = ()
+    # Spark reuses its workers, which must not answer from a folder's earlier weights.
+    saved_at: int = 0
+
+    @classmethod
+    def from_files(cls, model: str | Path, terms: str | Path | None) -> Self:
+        try:
+            own = tuple(read_terms(terms)) if terms else ()
+        except ValueError as error:
+            raise InputError(str(error)) from error
+        config = Path(model, "config.cfg")
+        return cls(str(model), own, config.stat().st_mtime_ns if config.exists() else 0)
 
     def load(self) -> Language:
         """Loaded once a process."""
@@ -41,11 +53,11 @@ class Pipeline:
 
     def fingerprint(self) -> bytes:
         """Differs when the weights, terms, lexicon or code do."""
-        digest = hashlib.sha256()
+        digest = hashlib.sha256(repr(self.terms).encode())
         package = Path(__file__).parent.parent
         folders = [package / "data", *filter(None, [self.load().path])]
         files = [*package.rglob("*.py"), *(p for folder in folders for p in folder.rglob("*"))]
-        for path in [*sorted(files), *filter(None, [self.terms])]:
+        for path in sorted(files):
             digest.update(path.read_bytes() if path.is_file() else b"")
         return digest.digest()
 

@@ -42,7 +42,7 @@ def spark_records(
         ]
         return pa.RecordBatch.from_pylist(rows, schema)
 
-    job = _Job(_pipeline(model, terms), max_length, as_rows)
+    job = _Job(Pipeline.from_files(model, terms), max_length, as_rows)
     return job.over(frame, text_columns, id_column, schema)
 
 
@@ -61,13 +61,9 @@ def spark_tables(
         from pyspark.sql.functions import inline
 
     schema = pa.schema({name: pa.list_(pa.struct(s)) for name, s in table_schemas().items()})
-    job = _Job(_pipeline(model, terms), max_length, _as_tables)
+    job = _Job(Pipeline.from_files(model, terms), max_length, _as_tables)
     bundled = job.over(frame, text_columns, id_column, schema).persist(StorageLevel.DISK_ONLY)
     return {name: bundled.select(inline(name)) for name in schema.names}
-
-
-def _pipeline(model: str, terms: str | Path | None) -> Pipeline:
-    return Pipeline(str(model), Path(terms).absolute() if terms else None)
 
 
 def _as_tables(outcomes: Outcomes) -> pa.RecordBatch:
@@ -94,20 +90,23 @@ class _Job:
     ) -> "DataFrame":
         from pyspark.sql import functions
         from pyspark.sql.pandas.types import from_arrow_schema
+        from pyspark.sql.types import StringType
 
         table = Table("the DataFrame", frame.columns, lambda: iter(()))
         texts = columns.text_columns(table, [asked] if isinstance(asked, str) else asked)
         key = columns.id_column(table, key)
 
-        def as_bytes(name: str) -> Any:
-            # Spark lets invalid UTF-8 into a string, on which Arrow would fail the whole task.
+        def cells(name: str) -> Any:
             column = functions.col("`" + name.replace("`", "``") + "`")
-            return column.cast("string").cast("binary")
+            # Spark lets invalid UTF-8 into a string, on which Arrow would fail the whole task.
+            # Other types stay: its cast would spell the id 12345678.0 as 1.2345678E7.
+            is_string = isinstance(frame.schema[name].dataType, StringType)
+            return column.cast("binary") if is_string else column
 
         picked = frame.select(
             (functions.monotonically_increasing_id() + 1).alias("number"),
-            (as_bytes(key) if key else functions.lit("")).alias("id"),
-            *(as_bytes(name).alias(f"text{at}") for at, name in enumerate(texts)),
+            (cells(key) if key else functions.lit("")).alias("id"),
+            *(cells(name).alias(f"text{at}") for at, name in enumerate(texts)),
         )
         return picked.mapInArrow(lambda part: self._run(part, texts), from_arrow_schema(schema))
 

@@ -137,7 +137,7 @@ def command(
                 summary = run(
                     source,
                     outputs,
-                    Pipeline(model, terms),
+                    Pipeline.from_files(model, terms),
                     processes=processes,
                     timeout=timeout,
                     progress=_Progress(bar, lists_all=outputs.errors_at is None),

@@ -76,3 +76,18 @@ def test_bad_rows_and_one_load_a_worker(spark, rule_model):
         spark.range(1, numPartitions=1).mapInArrow(loads, "hits long, reloads long").collect()
     )
     assert counts.hits >= 4 and counts.reloads == 0
+
+
+def test_typed_columns_read_as_on_one_machine(spark, rule_model):
+    frame = spark.sql("select 12345678d as id, '头痛' as text, array('头痛') as listed")
+    (row,) = spark_records(frame, "text", model=rule_model).collect()
+    assert (row.id, row.error) == ("12345678", None)
+    assert "list" in spark_records(frame, "listed", model=rule_model).collect()[0].error
+
+
+def test_a_reused_worker_sees_an_edited_term_file(spark, rule_model, tmp_path):
+    frame = spark.sql("select '用某某草' as text")
+    for label in ("HERB", "FORMULA"):
+        (tmp_path / "terms.csv").write_text(f"某某草,{label}", "utf-8")
+        (row,) = spark_records(frame, model=rule_model, terms=tmp_path / "terms.csv").collect()
+        assert [entity.label for entity in row.entities] == [label]
