@@ -33,12 +33,12 @@ vars:
   syndrome_rules_args: ""
   depression_data: "${vars.corpora}"
   depression_encoder: "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-  depression_tune_args: "--steps 250"   # the shipped teacher also had --bf16, on tune and teach
+  depression_tune_args: "--steps 250"
   depression_cohort: "${vars.corpora}"  # or "FILE --label-column NAME"
   depression_compared: "literal word2vec doc2vec untuned"
   depression_compare_args: "--corpora ${vars.corpora}"
   intent_data: "${vars.corpora}"
-  intent_convert_args: "--statements ${vars.runs}/corpus/yian/train.jsonl assets/labels/intent_remarks.jsonl"
+  intent_convert_args: "--statements ${vars.runs}/corpus/yian/train.jsonl --statements assets/labels/intent_remarks.jsonl"
   intent_encoder: "google-bert/bert-base-chinese"
 
 directories: ["runs"]
@@ -118,7 +118,7 @@ commands:
         --vars.depression_encoder=runs/smoke/encoder --vars.depression_tune_args ' --steps 2'
         --vars.depression_cohort 'assets/samples/depression_cohort.csv --label-column diagnosed'
         --vars.intent_data=assets/samples/intents.csv --vars.intent_encoder=runs/smoke/encoder
-        --vars.intent_convert_args ' --statements assets/samples/records.csv assets/labels/intent_remarks.jsonl'
+        --vars.intent_convert_args ' --statements assets/samples/records.csv --statements assets/labels/intent_remarks.jsonl'
 
   # Words and entities
   - name: segmenter

@@ -6,10 +6,13 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
+import torch
 from numpy.typing import NDArray
+from thinc.api import get_torch_default_device
 
 from tcm_spacy.clinical.depression.candidates import Candidates
 from tcm_spacy.extras import needs
+from tcm_spacy.nn.pretrained import explaining_missing_model, has_fast_bf16
 
 _CACHED_PHRASES = 20_000
 _PREFIX = "sentence_model"
@@ -22,8 +25,22 @@ class SentenceEncoder:
     def __init__(self, name_or_folder: str | Path) -> None:
         with needs("transformers"):
             from sentence_transformers import SentenceTransformer
-        self.model: Any = SentenceTransformer(str(name_or_folder))
+        name = str(name_or_folder)
+        with explaining_missing_model(name):
+            # Left alone, it would take any GPU, keep a checkpoint's half precision, and ask the
+            # hub about a folder as if that were a model's name.
+            self.model: Any = SentenceTransformer(
+                name,
+                device=str(get_torch_default_device()),
+                local_files_only=Path(name).is_dir(),
+                model_kwargs={"dtype": torch.float32},
+            )
         self._cache: dict[str, NDArray[np.float32]] = {}
+
+    def use_fastest_hardware(self) -> None:
+        """For bulk work in training: a GPU and bf16 where there are, at some cost in precision."""
+        if has_fast_bf16(self.model.to(self.model.get_device_name()).device):
+            self.model.bfloat16()
 
     def __call__(self, candidates: Candidates) -> NDArray[np.float32]:
         phrases = candidates.phrases()

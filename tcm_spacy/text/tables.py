@@ -27,6 +27,11 @@ def read_text(path: str | Path) -> str:
 
 
 def data_rows(name: str) -> list[list[str]]:
-    """The cells of a tab-separated table under data/, without blank and comment lines."""
-    lines = (DATA / name).read_text("utf-8-sig").splitlines()
+    """The cells of a table under data/."""
+    return tab_rows((DATA / name).read_text("utf-8-sig"))
+
+
+def tab_rows(text: str) -> list[list[str]]:
+    """The cells of a tab-separated table, without blank and comment lines."""
+    lines = text.splitlines()
     return [line.split("\t") for line in lines if line.strip() and not line.startswith("#")]

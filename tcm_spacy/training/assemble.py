@@ -8,6 +8,8 @@ import typer
 from spacy.language import Language
 
 from tcm_spacy.architectures.networks import round_to_half
+from tcm_spacy.tokenizer import Tokenizer
+from tcm_spacy.training.command import run
 from tcm_spacy.training.saving import save_pipeline
 
 ORDER = (
@@ -36,14 +38,17 @@ def assemble(parts: list[str], base: Path | None = None) -> Language:
     folders = {name: folder for folder, _, name in (part.rpartition(":") for part in parts)}
     if strangers := set(folders) - set(ORDER):
         raise ValueError(f"Unknown components {sorted(strangers)}; there are: {', '.join(ORDER)}.")
-    kept = spacy.load(base, exclude=list(folders)) if base else None
+    kept = spacy.load(base) if base else None
+    if kept and (foreign := [name for name in kept.component_names if name not in ORDER]):
+        raise ValueError(f"{base} has components that would be lost: {', '.join(foreign)}.")
     config = {"nlp": {"tokenizer": {"@tokenizers": "tcm_spacy.Tokenizer.v1"}, "batch_size": 128}}
     nlp = spacy.blank("zh", config=config, meta=dict(META))
     nlp.config["initialize"]["tokenizer"] = {}
+    nlp.tokenizer = Tokenizer(nlp.vocab, getattr(kept and kept.tokenizer, "user_terms", ()))
     for name in ORDER:
         if name in folders:
             nlp.add_pipe(name, source=spacy.load(folders[name]) if folders[name] else None)
-        elif kept and name in kept.pipe_names:
+        elif kept and name in kept.component_names:
             nlp.add_pipe(name, source=kept)
     for _, pipe in nlp.pipeline:
         if model := getattr(pipe, "model", None):
@@ -54,7 +59,7 @@ def assemble(parts: list[str], base: Path | None = None) -> Language:
 def main(output: Path, parts: list[str] = typer.Argument(None), base: Path | None = None) -> None:
     nlp = assemble(parts or [], base)
     if output.exists() and any(output.iterdir()) and not (output / "config.cfg").exists():
-        raise typer.BadParameter(f"{output} holds something other than a pipeline.")
+        raise ValueError(f"{output} holds something other than a pipeline.")
     staging = output.with_name(f"{output.name}.new")
     shutil.rmtree(staging, ignore_errors=True)
     save_pipeline(nlp, staging)
@@ -63,4 +68,4 @@ def main(output: Path, parts: list[str] = typer.Argument(None), base: Path | Non
 
 
 if __name__ == "__main__":
-    typer.run(main)
+    run(main)

@@ -13,9 +13,14 @@ def _test_fingerprints() -> frozenset[str]:
     return frozenset((DATA / "held_out.txt").read_text("ascii").split())
 
 
+def letters(text: str) -> str:
+    """What stays the same when a passage is retyped: its letters and digits."""
+    return "".join(filter(str.isalnum, text))
+
+
 def is_test_text(text: str) -> bool:
     """Whether any run of WINDOW letters and digits also stands in a test passage."""
-    plain = "".join(filter(str.isalnum, text))
+    plain = letters(text)
     runs = (plain[i : i + WINDOW].encode() for i in range(len(plain) - WINDOW + 1))
     return not _test_fingerprints().isdisjoint(
         hashlib.blake2b(run, digest_size=6).hexdigest() for run in runs

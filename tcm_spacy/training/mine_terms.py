@@ -3,13 +3,14 @@
 import csv
 from pathlib import Path
 
-import srsly
 import typer
 
 from tcm_spacy.text.lexicon import builtin_lexicon
 from tcm_spacy.text.mining import Phrase, mine_phrases
 from tcm_spacy.text.tables import read_text
+from tcm_spacy.training.command import run
 from tcm_spacy.training.held_out import is_test_text
+from tcm_spacy.training.rows import row_texts
 
 
 def _texts(source: Path) -> list[str]:
@@ -18,7 +19,7 @@ def _texts(source: Path) -> list[str]:
             text for file in sorted(source.rglob("*")) if file.is_file() for text in _texts(file)
         ]
     if source.suffix == ".jsonl":
-        return [row["text"] for row in srsly.read_jsonl(source)]
+        return row_texts(source)
     return read_text(source).split("。")
 
 
@@ -47,4 +48,4 @@ def main(
 
 
 if __name__ == "__main__":
-    typer.run(main)
+    run(main)

@@ -12,6 +12,7 @@ from tcm_spacy.extras import needs
 from tcm_spacy.text import boundaries
 from tcm_spacy.text.segmentation import han_gaps, term_gaps
 from tcm_spacy.text.tables import read_text
+from tcm_spacy.training.command import run
 from tcm_spacy.training.held_out import is_test_text
 
 with needs("train"):
@@ -70,4 +71,4 @@ def main(
 
 
 if __name__ == "__main__":
-    typer.run(main)
+    run(main)

@@ -153,3 +153,15 @@ def test_a_clause_has_the_same_vector_in_any_batch():
         return network(text, torch.from_numpy(starts), torch.from_numpy(ends))
 
     assert torch.allclose(vectors(["失眠"])[0], vectors(["头痛三天", "失眠", "咳"])[1], atol=1e-6)
+
+
+def test_an_encoder_folder_is_not_looked_up_on_the_hub(teacher, monkeypatch):
+    asked = []
+    monkeypatch.setattr("sentence_transformers.base.model_card.get_model_info", asked.append)
+    monkeypatch.chdir(teacher.parent)
+    blank = spacy.blank("zh")
+    blank.add_pipe("tcm_depression")
+    configure_depression(blank, encoder=teacher.name, epsilon=0.9)
+    assert not asked
+    with pytest.raises(ValueError, match="neither a complete model folder"):
+        configure_depression(blank, encoder=teacher / "no/such/folder", epsilon=0.9)

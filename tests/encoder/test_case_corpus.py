@@ -5,7 +5,7 @@ import openpyxl
 import pytest
 
 from tcm_spacy.training.pretraining import corpus
-from tcm_spacy.training.pretraining.corpus import build_corpus, main
+from tcm_spacy.training.pretraining.corpus import build_corpus
 
 COUGH = "某男，四十岁。咳嗽十日，痰白而稀，背部怕冷，舌淡苔白滑，脉弦紧。寒饮停肺，治宜温肺化饮。"
 PAIN = "某女，三十岁。右胁隐痛，口干咽燥，两目干涩，舌红少苔，脉细弦。肝阴不足，治宜养阴柔肝。"
@@ -101,6 +101,6 @@ def test_bad_sources_are_named_and_spare_the_last_corpus(tmp_path, name, content
     last = splits(tmp_path / "out")
     if content is not None:
         (tmp_path / name).write_text(content, "utf-8")
-    with pytest.raises(SystemExit, match=message):
-        main([str(tmp_path / name), str(tmp_path / "out")])
+    with pytest.raises(ValueError, match=message):
+        build_corpus([tmp_path / name], tmp_path / "out")
     assert splits(tmp_path / "out") == last

@@ -3,7 +3,6 @@ from pathlib import Path
 
 import pytest
 import spacy
-import typer
 from spacy.training import Example
 from spacy.util import fix_random_seed
 from thinc.api import Adam
@@ -100,5 +99,5 @@ def test_a_users_labels_are_split(tmp_path):
 def test_a_bad_label_names_its_line(tmp_path):
     bad = {"text": "黄芪30g", "quantities": [{"span": [2, 9], "entities": []}]}
     (tmp_path / "own.jsonl").write_text(json.dumps(bad))
-    with pytest.raises(typer.BadParameter, match="line 1: a span"):
+    with pytest.raises(ValueError, match="line 1: a span"):
         convert.main(tmp_path / "own.jsonl", tmp_path)

@@ -172,5 +172,5 @@ def test_the_tcm_sd_format_is_read(tmp_path, keys):
     ],
 )
 def test_an_unusable_table_is_refused(tmp_path, rows, cause):
-    with pytest.raises(SystemExit, match=cause):
+    with pytest.raises(ValueError, match=cause):
         convert.main([table(tmp_path / "a.csv", rows)], tmp_path)

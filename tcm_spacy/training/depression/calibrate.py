@@ -14,6 +14,7 @@ from tcm_spacy.clinical.depression.seeds import SELF_HARM
 from tcm_spacy.components.depression import configure_depression
 from tcm_spacy.results.fields import DEPRESSION
 from tcm_spacy.schema.depression import Depression, LabelledText
+from tcm_spacy.training.command import run
 from tcm_spacy.training.depression.texts import read_texts
 from tcm_spacy.training.saving import save_pipeline
 
@@ -98,4 +99,4 @@ def main(
 
 
 if __name__ == "__main__":
-    typer.run(main)
+    run(main)

@@ -17,10 +17,12 @@ from tcm_spacy.results.fields import DEPRESSION
 from tcm_spacy.schema.depression import Depression, LabelledText, PhraseLabel
 from tcm_spacy.text.folding import fold
 from tcm_spacy.text.jieba import jieba
+from tcm_spacy.training.command import run
 from tcm_spacy.training.depression import baselines, corpora
 from tcm_spacy.training.depression.calibrate import COMPONENT, choose, scores_of, sweep
-from tcm_spacy.training.depression.texts import json_lines, read_texts
+from tcm_spacy.training.depression.texts import read_texts
 from tcm_spacy.training.depression.wording import read_paraphrases
+from tcm_spacy.training.rows import read_rows
 
 UNTUNED = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 _SHOWN = (0.51, 0.6, 0.7, 0.75, 0.8, 0.85, 0.9, 0.95)
@@ -108,7 +110,6 @@ def main(
     ),
     test: Path | None = typer.Option(None, help='JSONL of {"text", "classes", "unsure"}.'),
     paraphrases: Path = Path("assets/labels/depression_phrases.tsv"),
-    bf16: bool = typer.Option(False, help="Faster where the processor has it."),
 ) -> None:
     nlp = spacy.load(pipeline, enable=[COMPONENT])
     pipe: Any = nlp.get_pipe(COMPONENT)
@@ -117,7 +118,7 @@ def main(
     trained_on |= set(read_paraphrases(paraphrases, pipe.cfg["seeds"]))
     texts, tests = [item.text for item in train], {}
     if test:
-        rows = [json.loads(line) for _, line in json_lines(test)]
+        rows = read_rows(test)
         tests["test"] = [_by_class(r["text"], r["classes"], r.get("unsure", ())) for r in rows]
     if corpora_folder:
         risks = [row for row in corpora.psysuicide(corpora_folder, test=True) if row.is_scored]
@@ -132,10 +133,10 @@ def main(
     }
     for method in methods:
         pipe.sentence_encoder = known[method]() if method in known else SentenceEncoder(method)
-        if bf16 and isinstance(pipe.sentence_encoder, SentenceEncoder):
-            pipe.sentence_encoder.model.bfloat16()
+        if isinstance(pipe.sentence_encoder, SentenceEncoder):
+            pipe.sentence_encoder.use_fastest_hardware()
         print(json.dumps({"method": method, **measure(nlp, dev, tests, trained_on)}), flush=True)
 
 
 if __name__ == "__main__":
-    typer.run(main)
+    run(main)

@@ -1,9 +1,9 @@
 """Gather labelled texts, unlabelled clauses and mined phrases for `tcm_depression`."""
 
-import json
 import random
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import asdict
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,9 +13,11 @@ from tcm_spacy.clinical.depression.candidates import CLAUSE, LONGEST_PHRASE, min
 from tcm_spacy.schema.depression import LabelledText, PhraseLabel
 from tcm_spacy.text.folding import fold
 from tcm_spacy.text.jieba import jieba
+from tcm_spacy.training.command import run
 from tcm_spacy.training.depression import corpora
-from tcm_spacy.training.depression.texts import json_lines, parse_text, write_texts
+from tcm_spacy.training.depression.texts import ROW_FORM, parse_text
 from tcm_spacy.training.held_out import digest, is_test_text
+from tcm_spacy.training.rows import parse_rows, read_rows, row_texts, write_rows
 
 # How many clauses of each source, and how many single words, the teacher is asked about.
 _TAUGHT = {"forum": 38_000, "consultations": 4_000, "case_records": 10_000, "own": 50_000}
@@ -30,9 +32,7 @@ class Data(NamedTuple):
 
 def from_corpora(folder: Path, pointers: Path, case_records: Path | None) -> Data:
     posts = corpora.forum_posts(folder)
-    cases = (
-        [json.loads(line)["text"] for _, line in json_lines(case_records)] if case_records else []
-    )
+    cases = row_texts(case_records) if case_records else []
     sources = {
         "forum": [text for post in posts for text in post],
         "consultations": corpora.consultations(folder),
@@ -41,7 +41,7 @@ def from_corpora(folder: Path, pointers: Path, case_records: Path | None) -> Dat
     whole = [*sources["forum"], *(row.text for row in corpora.psysuicide(folder))]
     clauses = {clause for texts in sources.values() for clause in _clauses(texts)}
     by_digest = {digest(text): text for text in [*whole, *clauses]}
-    rows = [json.loads(line) for _, line in json_lines(pointers)]
+    rows = read_rows(pointers)
     data = Data([], [], {})
     for row in rows:
         if text := by_digest.get(row["digest"]):
@@ -57,10 +57,9 @@ def from_corpora(folder: Path, pointers: Path, case_records: Path | None) -> Dat
 def from_own_file(path: Path) -> Data:
     """Rows with a `labels` key are labelled, and every fifth of them is for dev."""
     labelled, unlabelled = [], []
-    for number, line in json_lines(path):
-        item = parse_text(line, f"{path}, line {number}")
+    for item, has_labels in parse_rows(path, lambda r: (parse_text(r), "labels" in r), ROW_FORM):
         if not is_test_text(item.text):
-            if "labels" in json.loads(line):
+            if has_labels:
                 labelled.append(item)
             else:
                 unlabelled.append(item.text)
@@ -96,9 +95,8 @@ def main(
     case_records: Path | None = typer.Option(None, help="Unlabelled JSONL, for the corpora."),
 ) -> None:
     data = from_corpora(source, labels, case_records) if source.is_dir() else from_own_file(source)
-    output.mkdir(parents=True, exist_ok=True)
-    write_texts(output / "train.jsonl", data.train)
-    write_texts(output / "dev.jsonl", data.dev)
+    write_rows(output / "train.jsonl", map(asdict, data.train))
+    write_rows(output / "dev.jsonl", map(asdict, data.dev))
     phrases = mine_candidates(next(iter(data.unlabelled.values())))
     (output / "phrases.txt").write_text("\n".join(phrases), "utf-8")
     (output / "unlabelled.txt").write_text("\n".join(_to_teach(data)), "utf-8")
@@ -106,4 +104,4 @@ def main(
 
 
 if __name__ == "__main__":
-    typer.run(main)
+    run(main)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import pandas
 
-from tcm_spacy.training.held_out import is_test_text
+from tcm_spacy.training.held_out import is_test_text, letters
 from tcm_spacy.training.rows import read_rows
 
 # PsySUICIDE's labels for the writer's own suicidal or self-injuring thoughts and acts.
@@ -30,15 +30,11 @@ def forum_posts(corpora: Path) -> list[Post]:
     path = corpora / "depression/counselling_forum/question_data_deduplicated.xlsx"
     table = pandas.read_excel(path, dtype=str, engine="calamine", na_filter=False)
     # Some test rows are forum titles, too short for is_test_text to know.
-    tested = {_letters(row.text) for row in psysuicide(corpora, test=True)}
+    tested = {letters(row.text) for row in psysuicide(corpora, test=True)}
     posts = map(Post, table["title"], table["content"])
     return [
-        p for p in posts if not is_test_text(p.title + p.body) and _letters(p.title) not in tested
+        p for p in posts if not is_test_text(p.title + p.body) and letters(p.title) not in tested
     ]
-
-
-def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, text))
 
 
 def psysuicide(corpora: Path, *, test: bool = False) -> list[RiskText]:

@@ -18,6 +18,7 @@ from tcm_spacy.files import InputError, ReadOptions, Record, RecordSource
 from tcm_spacy.files.grouping import cell_of
 from tcm_spacy.results.fields import DEPRESSION
 from tcm_spacy.text.folding import fold
+from tcm_spacy.training.command import run
 from tcm_spacy.training.depression import corpora
 from tcm_spacy.training.depression.calibrate import COMPONENT
 from tcm_spacy.training.saving import save_pipeline
@@ -162,7 +163,4 @@ def main(
 
 
 if __name__ == "__main__":
-    try:
-        typer.run(main)
-    except InputError as error:
-        raise SystemExit(str(error)) from None
+    run(main)

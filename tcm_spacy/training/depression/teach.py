@@ -3,7 +3,6 @@
 from pathlib import Path
 
 import numpy as np
-import torch
 import typer
 
 from tcm_spacy.architectures.phrase_loss import MARGIN, SCALE
@@ -11,6 +10,7 @@ from tcm_spacy.architectures.sentence_encoder import SentenceEncoder
 from tcm_spacy.clinical.depression.seeds import BUILTIN_SEEDS, load_seeds
 from tcm_spacy.schema.depression import TaughtClause
 from tcm_spacy.text.folding import fold
+from tcm_spacy.training.command import run
 from tcm_spacy.training.depression.wording import read_paraphrases
 
 
@@ -35,14 +35,12 @@ def main(
     seeds: Path = BUILTIN_SEEDS,
     paraphrases: Path = Path("assets/labels/depression_phrases.tsv"),
     width: int = typer.Option(96, help="The student's vector_width."),
-    bf16: bool = typer.Option(False, help="Faster where the processor has it."),
 ) -> None:
     scheme = load_seeds(seeds)
     unlabelled = (corpus / "unlabelled.txt").read_text("utf-8").split()
     texts = list(dict.fromkeys([*read_paraphrases(paraphrases, scheme), *unlabelled]))
     encoder = SentenceEncoder(teacher)
-    if bf16:
-        encoder.model.to(torch.bfloat16)
+    encoder.use_fastest_hardware()
     vectors = encoder.vectors(texts)
     anchors = [(category, fold(seed)) for category, group in scheme.items() for seed in group]
     cosines = vectors @ encoder.vectors([seed for _, seed in anchors]).T
@@ -57,4 +55,4 @@ def main(
 
 
 if __name__ == "__main__":
-    typer.run(main)
+    run(main)

@@ -1,44 +1,30 @@
 """Labelled texts on disk, and the clauses that they are learnt from."""
 
-import json
-from collections.abc import Iterable, Iterator
-from dataclasses import asdict, replace
+from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import TypeAdapter
 
 from tcm_spacy.clinical.depression.candidates import CLAUSE
+from tcm_spacy.files import InputError
 from tcm_spacy.schema.depression import LabelledText
 from tcm_spacy.text.folding import fold
-from tcm_spacy.text.tables import read_text
+from tcm_spacy.training.rows import Row, parse_rows
 
+ROW_FORM = '{"text": ..., "labels": [{"start", "end", "category"}]}'
 _ROW = TypeAdapter(LabelledText)
 
 
-def json_lines(path: Path) -> Iterator[tuple[int, str]]:
-    lines = enumerate(read_text(path).split("\n"), 1)
-    return ((number, line) for number, line in lines if line.strip())
-
-
-def parse_text(line: str, place: str) -> LabelledText:
-    try:
-        item = _ROW.validate_json(line)
-    except ValidationError:
-        raise ValueError(
-            f'{place}: expected {{"text": ..., "labels": [{{"start", "end", "category"}}]}}.'
-        ) from None
+def parse_text(row: Row) -> LabelledText:
+    item = _ROW.validate_python(row)
     if not all(0 <= label.start < label.end <= len(item.text) for label in item.labels):
-        raise ValueError(f"{place}: a label's offsets lie outside the text.")
+        raise InputError("a label's offsets lie outside the text")
     return item
 
 
 def read_texts(path: Path) -> list[LabelledText]:
-    return [parse_text(line, f"{path}, line {number}") for number, line in json_lines(path)]
-
-
-def write_texts(path: Path, texts: Iterable[LabelledText]) -> None:
-    lines = (json.dumps(asdict(item), ensure_ascii=False) + "\n" for item in texts)
-    path.write_text("".join(lines), "utf-8")
+    return parse_rows(path, parse_text, ROW_FORM)
 
 
 def clauses_of(texts: Iterable[LabelledText]) -> list[LabelledText]:

@@ -4,7 +4,6 @@ Most clauses of a case record are herbs, doses and theory. Skipping them saves t
 the small encoder wording that it knows too little of to judge.
 """
 
-import json
 from collections import Counter
 from collections.abc import Iterable
 from operator import add
@@ -18,9 +17,11 @@ from ahocorasick_rs import AhoCorasick
 from tcm_spacy.clinical.depression.candidates import CLAUSE
 from tcm_spacy.clinical.depression.seeds import SELF_HARM
 from tcm_spacy.text.folding import fold
+from tcm_spacy.training.command import run
 from tcm_spacy.training.depression.calibrate import COMPONENT
-from tcm_spacy.training.depression.texts import clauses_of, json_lines, read_texts
+from tcm_spacy.training.depression.texts import clauses_of, read_texts
 from tcm_spacy.training.depression.wording import read_paraphrases
+from tcm_spacy.training.rows import row_texts
 from tcm_spacy.training.saving import save_pipeline
 
 _FEWEST_PHRASES = {1: 4, 2: 1}  # that must hold a character, and a pair
@@ -67,8 +68,7 @@ def main(
         for label in clause.labels
         if label.mention != "unsure"
     }
-    lines = json_lines(case_records) if case_records else ()
-    records = (json.loads(line)["text"] for _, line in lines)
+    records = row_texts(case_records) if case_records else []
     triggers = choose_triggers({text for text, _ in wording}, records, _FOR_ANY_CLASS)
     # Its lower ε would let in everyday wishes (想靠自己), so self-harm needs a word of its own.
     class_triggers = {}
@@ -81,4 +81,4 @@ def main(
 
 
 if __name__ == "__main__":
-    typer.run(main)
+    run(main)

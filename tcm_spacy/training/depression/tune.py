@@ -15,8 +15,10 @@ from tcm_spacy.architectures.phrase_loss import MARGIN, SCALE
 from tcm_spacy.architectures.sentence_encoder import SentenceEncoder
 from tcm_spacy.clinical.depression.candidates import LONGEST_PHRASE, CandidateFinder
 from tcm_spacy.clinical.depression.seeds import BUILTIN_SEEDS, Seeds, load_seeds
+from tcm_spacy.nn.pretrained import has_fast_bf16
 from tcm_spacy.schema.depression import LabelledText
 from tcm_spacy.text.folding import fold
+from tcm_spacy.training.command import run
 from tcm_spacy.training.depression.texts import clauses_of, read_texts
 from tcm_spacy.training.depression.wording import NONE, read_paraphrases
 
@@ -56,7 +58,7 @@ def _batches(
 
 
 def _embed(model: Any, texts: list[str]) -> Tensor:
-    features = model.preprocess(texts)
+    features = model.preprocess(texts, model.prompts.get(model.default_prompt_name))  # as `encode`
     features = {k: v.to(model.device) if torch.is_tensor(v) else v for k, v in features.items()}
     return functional.normalize(model(features)["sentence_embedding"].float(), dim=1)
 
@@ -75,9 +77,8 @@ def tune(
     *,
     steps: int,
     learn_rate: float,
-    bf16: bool,
 ) -> None:
-    rng, model = random.Random(0), encoder.model
+    rng, model = random.Random(0), encoder.model.to(encoder.model.get_device_name())
     torch.manual_seed(0)
     stream = _batches(found, written, rng)
     batches = [next(stream) for _ in range(steps)]
@@ -89,7 +90,9 @@ def tune(
     unrelated = list(
         dict.fromkeys(t for batch in batches for t, name in batch if name not in seeds)
     )
-    precision = torch.autocast(model.device.type, torch.bfloat16, enabled=bf16)
+    precision = torch.autocast(
+        model.device.type, torch.bfloat16, enabled=has_fast_bf16(model.device)
+    )
     with precision:
         before = dict(zip(unrelated, torch.from_numpy(encoder.vectors(unrelated)), strict=True))
     # The embedding table is most of the weights, and this much text would touch little of it.
@@ -133,7 +136,6 @@ def main(
     paraphrases: Path = Path("assets/labels/depression_phrases.tsv"),
     steps: int = 250,
     learn_rate: float = 1e-4,
-    bf16: bool = typer.Option(False, help="Faster where the processor has it."),
 ) -> None:
     scheme = load_seeds(seeds)
     phrases = (corpus / "phrases.txt").read_text("utf-8").split()
@@ -141,9 +143,9 @@ def main(
     found = _examples(clauses, CandidateFinder(phrases, word_runs=False))
     encoder = SentenceEncoder(model)
     written = read_paraphrases(paraphrases, scheme)
-    tune(encoder, found, written, scheme, steps=steps, learn_rate=learn_rate, bf16=bf16)
+    tune(encoder, found, written, scheme, steps=steps, learn_rate=learn_rate)
     encoder.model.save(str(output), create_model_card=False)
 
 
 if __name__ == "__main__":
-    typer.run(main)
+    run(main)

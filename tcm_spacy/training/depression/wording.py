@@ -8,7 +8,7 @@ from pathlib import Path
 from tcm_spacy.clinical.depression.seeds import Seeds
 from tcm_spacy.schema.depression import LabelledText, PhraseLabel
 from tcm_spacy.text.folding import fold
-from tcm_spacy.text.tables import read_text
+from tcm_spacy.text.tables import read_text, tab_rows
 
 NONE = "none"
 # 不 before one of these may well make a symptom.
@@ -17,21 +17,16 @@ _DENIAL = re.compile("[不没无未否]")
 _JOINS = ("", "", "也", "还", "又", "而且", "和", "而且总是")
 
 
-def _rows(path: Path) -> list[str]:
-    return [line for line in read_text(path).splitlines() if line and not line.startswith("#")]
-
-
 def read_paraphrases(path: Path, seeds: Seeds) -> dict[str, str]:
     """The class of each phrase and seed: one of the scheme's, a neighbouring one, or NONE."""
     classes: dict[str, str] = {}
-    for line in _rows(path):
-        category, phrases = line.split("\t")
+    for category, phrases in tab_rows(read_text(path)):
         classes |= dict.fromkeys(fold(phrases).split("|"), category)
     return classes | {fold(seed): name for name, group in seeds.items() for seed in group}
 
 
 def read_frames(path: Path) -> list[str]:
-    return [frame for line in _rows(path) for frame in fold(line).split("|")]
+    return [frame for (line,) in tab_rows(read_text(path)) for frame in fold(line).split("|")]
 
 
 class Composer:

@@ -4,12 +4,13 @@ import random
 import shutil
 from pathlib import Path
 
-import srsly
 import typer
 
+from tcm_spacy.training.command import run
 from tcm_spacy.training.entities.formats import Labelled, checked, read_labels, write_docbin
 from tcm_spacy.training.entities.passages import labelled_passages, weak_passages
 from tcm_spacy.training.entities.public import PUBLIC_CORPORA, tcm_bio
+from tcm_spacy.training.rows import row_texts
 
 WEAK_SENTENCES = 3000
 DEV_SHARE = 0.1
@@ -18,8 +19,7 @@ DEV_SHARE = 0.1
 def _public_sets(corpora: Path, labels: Path, unlabelled: Path) -> dict[str, list[Labelled]]:
     dev = list(labelled_passages(corpora, labels, "dev"))
     dev_text = "".join("".join(item.text.split()) for item in dev)
-    texts = [row["text"] for row in srsly.read_jsonl(unlabelled)]
-    weak = weak_passages(texts, WEAK_SENTENCES)
+    weak = weak_passages(row_texts(unlabelled), WEAK_SENTENCES)
     return {
         **{f"train/{name}": list(read(corpora)) for name, read in PUBLIC_CORPORA.items()},
         "train/labelled": list(labelled_passages(corpora, labels, "train")),
@@ -57,4 +57,4 @@ def main(
 
 
 if __name__ == "__main__":
-    typer.run(main)
+    run(main)

@@ -6,6 +6,7 @@ import typer
 
 from tcm_spacy.clinical.analysis import Analysis
 from tcm_spacy.text.lexicon import builtin_lexicon
+from tcm_spacy.training.command import run
 from tcm_spacy.training.entities.formats import read_labels
 
 
@@ -30,4 +31,4 @@ def main(
 
 
 if __name__ == "__main__":
-    typer.run(main)
+    run(main)

@@ -7,7 +7,6 @@ from itertools import chain, islice
 from pathlib import Path
 
 import spacy
-import srsly
 import typer
 from spacy.language import Language
 from spacy.util import minibatch
@@ -15,10 +14,12 @@ from spacy.util import minibatch
 from tcm_spacy.files import Record, read_records
 from tcm_spacy.results.entities import entities
 from tcm_spacy.text.folding import fold
+from tcm_spacy.training.command import run, use_device
 from tcm_spacy.training.entities.formats import Labelled, read_labels, write_docbin
 from tcm_spacy.training.entities.passages import source_texts
-from tcm_spacy.training.held_out import is_test_text
+from tcm_spacy.training.held_out import is_test_text, letters
 from tcm_spacy.training.quantities.treebank import read_conllu
+from tcm_spacy.training.rows import row_texts
 
 PASSAGE_LENGTH = 220
 # Hospital notes and consultations in the corpora folder, with how many rows of each to read.
@@ -49,7 +50,7 @@ def passages(text: str) -> Iterator[str]:
 
 
 def _runs(text: str) -> Iterator[str]:
-    plain = "".join(filter(str.isalnum, fold(text)))
+    plain = letters(fold(text))
     return (plain[i : i + _DEV_RUN] for i in range(len(plain) - _DEV_RUN + 1))
 
 
@@ -88,7 +89,7 @@ def _texts(source: Path) -> Iterator[str]:
     if (source / "ner/tcm_bio").is_dir():
         return _public_texts(source)
     files = sorted(source.glob("*.jsonl")) if source.is_dir() else [source]
-    return (row["text"] for file in files for row in srsly.read_jsonl(file))
+    return (text for file in files for text in row_texts(file))
 
 
 def main(
@@ -103,16 +104,15 @@ def main(
     gpu_id: int = -1,
 ) -> None:
     if part >= parts:
-        raise typer.BadParameter("--part must be less than --parts.")
-    if gpu_id >= 0:
-        spacy.require_gpu(gpu_id)
+        raise ValueError("--part must be less than --parts.")
+    use_device(gpu_id)
     texts = islice(chain.from_iterable(map(_texts, sources)), part, None, parts)
     usable = list(usable_passages(texts, (item.text for item in read_labels(dev))))
     if not usable:
-        raise typer.BadParameter("The sources hold no text to label.")
+        raise ValueError("The sources hold no text to label.")
     write_docbin(teacher_labels([spacy.load(name) for name in teacher], usable), output)
     print(f"{len(usable)} passages, {sum(map(len, usable))} characters")
 
 
 if __name__ == "__main__":
-    typer.run(main)
+    run(main)

@@ -5,11 +5,11 @@ from typing import Any
 
 import spacy
 import srsly
-import typer
 from spacy.language import Language
 from spacy.training import Corpus
 
 from tcm_spacy.results.entities import entities
+from tcm_spacy.training.command import run
 from tcm_spacy.training.entities.formats import read_labels
 
 
@@ -45,4 +45,4 @@ def main(model: str, test: Path, train: Path | None = None, output: Path | None 
 
 
 if __name__ == "__main__":
-    typer.run(main)
+    run(main)

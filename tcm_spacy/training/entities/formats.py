@@ -1,6 +1,5 @@
 """Read entity labels from BIO, brat, JSONL and DocBin files, and write them as a DocBin."""
 
-import json
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -8,12 +7,13 @@ from typing import Any, NamedTuple
 import spacy
 from spacy.tokens import DocBin
 
+from tcm_spacy.architectures.tagger import LabelledSpan
+from tcm_spacy.files import InputError
 from tcm_spacy.results.ent_arrays import set_entities
 from tcm_spacy.results.gold import UNKNOWN_LABELS
 from tcm_spacy.text.tables import read_text
 from tcm_spacy.tokenizer import Tokenizer
-
-LabelledSpan = tuple[int, int, str]
+from tcm_spacy.training.rows import parse_rows
 
 
 class Labelled(NamedTuple):
@@ -61,11 +61,10 @@ def parse_brat(text: str, annotations: str) -> Labelled:
 
 def parse_row(row: dict[str, Any]) -> Labelled:
     """{"text", "spans"}, where a span is [start, end, label] or an object with those keys."""
-    key = next((key for key in ("spans", "entities", "label") if key in row), None)
-    if key is None or "text" not in row:
-        raise ValueError('each row needs "text" and "spans"')
+    key = next((key for key in ("entities", "label") if key in row and "spans" not in row), "spans")
     spans = [(s["start"], s["end"], s["label"]) if isinstance(s, dict) else s for s in row[key]]
-    return Labelled(row["text"], [(s[0], s[1], s[2]) for s in spans], tuple(row.get("unknown", ())))
+    unknown = tuple(row.get("unknown", ()))
+    return checked(Labelled(row["text"], [(s[0], s[1], s[2]) for s in spans], unknown))
 
 
 def read_labels(path: Path) -> Iterator[Labelled]:
@@ -75,11 +74,13 @@ def read_labels(path: Path) -> Iterator[Labelled]:
             is_brat_text = file.suffix == ".txt" and file.with_suffix(".ann").exists()
             if not is_brat_text and file.suffix != ".conf" and not file.name.startswith("."):
                 yield from read_labels(file)
-        return
-    try:
-        yield from map(checked, _read_file(path))
-    except ValueError as error:
-        raise ValueError(f"{path}: {error}") from None
+    elif path.suffix == ".jsonl":
+        yield from parse_rows(path, parse_row, '{"text": ..., "spans": [[start, end, label]]}')
+    else:
+        try:
+            yield from map(checked, _read_file(path))
+        except ValueError as error:
+            raise InputError(f"{path}: {error}") from None
 
 
 def _read_file(path: Path) -> Iterator[Labelled]:
@@ -89,9 +90,6 @@ def _read_file(path: Path) -> Iterator[Labelled]:
             yield Labelled(doc.text, spans, tuple(UNKNOWN_LABELS.read(doc)))
     elif path.suffix == ".ann":
         yield parse_brat(read_text(path.with_suffix(".txt")), read_text(path))
-    elif path.suffix == ".jsonl":
-        lines = read_text(path).split("\n")
-        yield from (parse_row(json.loads(line)) for line in lines if line.strip())
     else:
         yield from parse_bio(read_text(path))
 
@@ -102,9 +100,9 @@ def checked(item: Labelled) -> Labelled:
     for start, end, label in sorted(set(item.spans)):
         mention = item.text[start:end]
         if not 0 <= start < end <= len(item.text) or mention.isspace():
-            raise ValueError(f"the {label} span {start}-{end} is blank or outside its text")
+            raise InputError(f"the {label} span {start}-{end} is blank or outside its text")
         if start < done:
-            raise ValueError(f"the {label} span {start}-{end} overlaps another; spans are flat")
+            raise InputError(f"the {label} span {start}-{end} overlaps another; spans are flat")
         done = start + len(mention.rstrip())
         spans.append((end - len(mention.lstrip()), done, label))
     return item._replace(spans=spans)

@@ -3,13 +3,13 @@
 A label that a corpus lacks, or leaves out too often, is unknown there and not "outside".
 """
 
-import json
 import zipfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from tcm_spacy.training.entities.formats import Labelled, checked, parse_bio, parse_brat
 from tcm_spacy.training.held_out import is_test_text
+from tcm_spacy.training.rows import read_rows
 
 _FINDING = "SYMPTOM|TONGUE|PULSE"
 _ACTION = "PRINCIPLE|EFFICACY"
@@ -94,7 +94,7 @@ def _formula_commentary(corpora: Path) -> Iterator[Labelled]:
         "方剂名": "FORMULA",
         "组成": "HERB",
     }
-    rows = json.loads((corpora / "ner/formula_commentary/dataset1.json").read_text("utf-8"))
+    rows = read_rows(corpora / "ner/formula_commentary/dataset1.json")
     items = (
         Labelled(
             row["text"], [(s["start"], s["end"], s["labels"][0]) for s in row.get("label", ())]

@@ -3,13 +3,13 @@
 python -m tcm_spacy.training.intent.calibrate DATA MODEL OUT [--added FILE]
 """
 
-import argparse
 import random
 from pathlib import Path
 
 import numpy as np
 import spacy
 import torch
+import typer
 from numpy.typing import NDArray
 from spacy.util import minibatch
 from torch.nn import functional as F
@@ -19,6 +19,7 @@ from tcm_spacy.clinical.intent.question import find_candidate
 from tcm_spacy.components.intent import IntentMatcher, trained_matcher
 from tcm_spacy.extras import needs
 from tcm_spacy.nn.intent.examples import evidence
+from tcm_spacy.training.command import run
 from tcm_spacy.training.intent.gate import fit_gate
 from tcm_spacy.training.intent.rows import read_labelled
 from tcm_spacy.training.rows import Row, read_rows
@@ -115,21 +116,16 @@ def calibrate(matcher: IntentMatcher, data: Path, added: Path | None) -> None:
         matcher.tables["gate"] = fit_gate(train, unlabelled, statements)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description="Fit the gate and the scores of tcm_intent.")
-    parser.add_argument("data", type=Path, help="the folder that convert wrote")
-    parser.add_argument("model", type=Path)
-    parser.add_argument("out", type=Path)
-    parser.add_argument("--added", type=Path, help="labelled queries of intents not trained on")
-    args = parser.parse_args()
-    nlp = spacy.load(args.model)
-    matcher = trained_matcher(nlp)
-    try:
-        calibrate(matcher, args.data, args.added)
-    except (OSError, ValueError) as error:
-        parser.exit(1, f"{error}\n")
-    save_pipeline(nlp, args.out)
+def main(
+    data: Path = typer.Argument(help="The folder that `convert` wrote."),
+    model: Path = typer.Argument(),
+    out: Path = typer.Argument(),
+    added: Path | None = typer.Option(None, help="Labelled queries of intents not trained on."),
+) -> None:
+    nlp = spacy.load(model)
+    calibrate(trained_matcher(nlp), data, added)
+    save_pipeline(nlp, out)
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

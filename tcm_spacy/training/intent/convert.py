@@ -6,17 +6,18 @@ Writes train, tune (a slice of train, for choosing and calibrating), test, new_i
 unlabelled (real queries, then altered ones, for a teacher to label), paraphrases and statements.
 """
 
-import argparse
 import random
-import sys
 from pathlib import Path
 
+import typer
+
 from tcm_spacy.clinical.intent.question import find_candidate
-from tcm_spacy.training.held_out import digest, is_test_text
-from tcm_spacy.training.intent.rows import read_labelled, read_texts, write_rows
+from tcm_spacy.training.command import run
+from tcm_spacy.training.held_out import digest, is_test_text, letters
+from tcm_spacy.training.intent.rows import read_labelled, read_texts
 from tcm_spacy.training.intent.sources import Sources, public_sources
 from tcm_spacy.training.intent.variations import Variations
-from tcm_spacy.training.rows import Row
+from tcm_spacy.training.rows import Row, write_rows
 
 TUNE_EVERY = 12
 ALTERED_PER_LABELLED = 24
@@ -35,7 +36,7 @@ def _query(text: str) -> str:
 
 
 def _key(text: str) -> str:
-    return "".join(filter(str.isalnum, _query(text)))
+    return letters(_query(text))
 
 
 def _split(labelled: list[Row]) -> tuple[list[Row], list[Row]]:
@@ -101,30 +102,20 @@ def convert(sources: Sources, out: Path) -> dict[str, int]:
     return {name: len(rows) for name, rows in files.items()}
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description="Prepare the data for tcm_intent.")
-    parser.add_argument("source", type=Path, help="the corpora folder, or your labelled queries")
-    parser.add_argument("out", type=Path)
-    parser.add_argument("--unlabelled", type=Path, help="more of your queries, without labels")
-    parser.add_argument(
-        "--statements",
-        type=Path,
-        nargs="+",
-        default=[],
-        help="texts that ask nothing: case records",
-    )
-    args = parser.parse_args()
-    try:
-        statements = _statements(args.statements)
-        if args.source.is_dir():
-            sources = public_sources(args.source, statements)
-        else:
-            sources = Sources(read_labelled(args.source), statements=statements)
-        sources.unlabelled += read_texts(args.unlabelled)
-        print(convert(sources, args.out))
-    except (OSError, ValueError) as error:
-        sys.exit(str(error))
+def main(
+    source: Path = typer.Argument(help="The corpora folder, or your labelled queries."),
+    out: Path = typer.Argument(),
+    unlabelled: Path | None = typer.Option(None, help="More of your queries, without labels."),
+    statements: list[Path] = typer.Option([], help="Texts that ask nothing. Repeat for several."),
+) -> None:
+    stated = _statements(statements)
+    if source.is_dir():
+        sources = public_sources(source, stated)
+    else:
+        sources = Sources(read_labelled(source), statements=stated)
+    sources.unlabelled += read_texts(unlabelled)
+    print(convert(sources, out))
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

@@ -6,20 +6,20 @@ Writes two files in DATA. self_training.jsonl, for a transformer, has the real q
 altered ones. distilled.jsonl, for the student, has them all, some with a paraphrase.
 """
 
-import argparse
 import random
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 import spacy
+import typer
 from numpy.typing import NDArray
 
 from tcm_spacy.clinical.intent.question import plain
 from tcm_spacy.components.intent import trained_matcher
-from tcm_spacy.training.intent.rows import write_rows
+from tcm_spacy.training.command import run, use_device
 from tcm_spacy.training.intent.variations import Variations
-from tcm_spacy.training.rows import Row, read_rows
+from tcm_spacy.training.rows import Row, read_rows, write_rows
 
 PARAPHRASED_SHARE = 0.3
 
@@ -59,24 +59,22 @@ def write_distilled(data: Path, rows: list[Row]) -> None:
     write_rows(data / "distilled.jsonl", map(with_paraphrase, rows))
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description="Label queries with trained intent matchers.")
-    parser.add_argument("data", type=Path, help="the folder that convert wrote")
-    parser.add_argument("teachers", type=Path, help="a pipeline, or a folder of training runs")
-    parser.add_argument("--gpu-id", type=int, default=-1)
-    args = parser.parse_args()
-    if args.gpu_id >= 0:
-        spacy.require_gpu(args.gpu_id)
-    unlabelled = read_rows(args.data / "unlabelled.jsonl")
+def main(
+    data: Path = typer.Argument(help="The folder that `convert` wrote."),
+    teachers: Path = typer.Argument(help="A pipeline, or a folder of training runs."),
+    gpu_id: int = -1,
+) -> None:
+    use_device(gpu_id)
+    unlabelled = read_rows(data / "unlabelled.jsonl")
     texts = [row["text"] for row in unlabelled]
-    teachers = sorted(args.teachers.glob("*/model-last")) or [args.teachers]
-    answers = [teacher_probabilities(teacher, texts) for teacher in teachers]
+    folders = sorted(teachers.glob("*/model-last")) or [teachers]
+    answers = [teacher_probabilities(folder, texts) for folder in folders]
     if any(labels != answers[0][0] for labels, _ in answers):
-        parser.error("the teachers were trained on different intents")
+        raise ValueError("The teachers were trained on different intents.")
     rows = labelled_rows(unlabelled, answers[0][0], np.mean([p for _, p in answers], axis=0))
-    write_self_training(args.data, unlabelled, rows)
-    write_distilled(args.data, rows)
+    write_self_training(data, unlabelled, rows)
+    write_distilled(data, rows)
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

@@ -5,14 +5,15 @@ python -m tcm_spacy.training.intent.evaluate DATA MODEL...
 Scores test.jsonl, or tune.jsonl where the data has no test set. A null counts as wrong.
 """
 
-import argparse
 from pathlib import Path
 
 import numpy as np
 import spacy
+import typer
 
 from tcm_spacy.extras import needs
 from tcm_spacy.schema.intent import Intent
+from tcm_spacy.training.command import run, use_device
 from tcm_spacy.training.rows import Row, read_rows
 
 _BINS = 10
@@ -50,22 +51,20 @@ def tfidf_accuracy(train: list[Row], test: list[Row]) -> float:
     return model.score([row["text"] for row in test], [row["label"] for row in test])
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description="Score intent matchers.")
-    parser.add_argument("data", type=Path, help="the folder that convert wrote")
-    parser.add_argument("models", nargs="+")
-    parser.add_argument("--gpu-id", type=int, default=-1)
-    args = parser.parse_args()
-    if args.gpu_id >= 0:
-        spacy.require_gpu(args.gpu_id)
-    rows = read_rows(args.data / "test.jsonl") or read_rows(args.data / "tune.jsonl")
-    baseline = tfidf_accuracy(read_rows(args.data / "train.jsonl"), rows)
+def main(
+    data: Path = typer.Argument(help="The folder that `convert` wrote."),
+    models: list[str] = typer.Argument(),
+    gpu_id: int = -1,
+) -> None:
+    use_device(gpu_id)
+    rows = read_rows(data / "test.jsonl") or read_rows(data / "tune.jsonl")
+    baseline = tfidf_accuracy(read_rows(data / "train.jsonl"), rows)
     print(f"{len(rows)} queries. TF-IDF + SVM: accuracy {baseline:.3f}")
-    for model in args.models:
+    for model in models:
         nlp = spacy.load(model, enable=["tcm_intent"])
         found = figures([doc._.intent for doc in nlp.pipe(row["text"] for row in rows)], rows)
         print(f"{model}:", ", ".join(f"{name} {value:.3f}" for name, value in found.items()))
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

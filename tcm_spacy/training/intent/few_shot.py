@@ -3,7 +3,6 @@
 python -m tcm_spacy.training.intent.few_shot DATA [--model tcm_spacy] [--baseline NAME]
 """
 
-import argparse
 import random
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -13,13 +12,15 @@ from statistics import mean
 import numpy as np
 import spacy
 import torch
+import typer
 from numpy.typing import NDArray
 from spacy.language import Language
 from torch import Tensor
 
+from tcm_spacy.architectures.sentence_encoder import SentenceEncoder
 from tcm_spacy.components.intent import IntentMatcher, trained_matcher
-from tcm_spacy.extras import needs
 from tcm_spacy.nn.intent.examples import DEFAULT_WEIGHTS, evidence
+from tcm_spacy.training.command import run
 from tcm_spacy.training.intent.calibrate import by_label, folded
 from tcm_spacy.training.rows import read_rows
 from tcm_spacy.user_intents import add_intent, remove_intent
@@ -85,35 +86,31 @@ def nearest_centre(
 
 
 def sentence_vectors(name: str, intents: Intents) -> dict[str, NDArray]:
-    with needs("transformers"):
-        from sentence_transformers import SentenceTransformer
-
     texts = [text for label, queries in intents.items() for text in (label, *queries)]
-    vectors = SentenceTransformer(name).encode(texts, normalize_embeddings=True)
+    vectors = SentenceEncoder(name).vectors(texts)
     return dict(zip(texts, vectors, strict=True))
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description="Measure intents added from a few examples.")
-    parser.add_argument("data", type=Path, help="the folder that convert wrote")
-    parser.add_argument("--model", default="tcm_spacy")
-    parser.add_argument("--baseline", help="a sentence-transformers model, used untuned")
-    args = parser.parse_args()
+def main(
+    data: Path = typer.Argument(help="The folder that `convert` wrote."),
+    model: str = "tcm_spacy",
+    baseline: str | None = typer.Option(None, help="A sentence-transformers model, used untuned."),
+) -> None:
     intents = {
         label: distinct[:MOST_QUERIES]
-        for label, texts in by_label(folded(read_rows(args.data / "new_intents.jsonl"))).items()
+        for label, texts in by_label(folded(read_rows(data / "new_intents.jsonl"))).items()
         if len(distinct := list(dict.fromkeys(texts))) >= LEAST_QUERIES
     }
     if not intents:
-        parser.error(f"new_intents.jsonl has no intent with {LEAST_QUERIES} queries")
+        raise ValueError(f"new_intents.jsonl has no intent with {LEAST_QUERIES} queries.")
     new = {label: texts for label, texts in intents.items() if label not in LIKE_TRAINED}
-    nlp = spacy.load(args.model, enable=["tcm_intent"])
+    nlp = spacy.load(model, enable=["tcm_intent"])
     matcher = trained_matcher(nlp)
     queries = [query for texts in intents.values() for query in texts]
     vectors = dict(zip(queries, matcher.comparable(queries), strict=True))
     labellers: dict[str, Labeller] = {"tcm_intent": partial(among_added, matcher, vectors)}
-    if args.baseline:
-        labellers[args.baseline] = partial(nearest_centre, sentence_vectors(args.baseline, intents))
+    if baseline:
+        labellers[baseline] = partial(nearest_centre, sentence_vectors(baseline, intents))
     trials = [(*named, chosen) for chosen in (new, intents) for named in labellers.items()]
     trials.append(("tcm_intent, beside the trained intents", partial(among_all, nlp), new))
     for name, labeller, chosen in trials:
@@ -122,4 +119,4 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

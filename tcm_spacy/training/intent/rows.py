@@ -1,20 +1,11 @@
-"""Users' labelled queries, and the JSON Lines files that pass between the intent steps."""
+"""Users' queries, with or without labels."""
 
-import json
-from collections.abc import Iterable
 from pathlib import Path
 
 from tcm_spacy.files import Record, as_typed, read_records, read_table
 from tcm_spacy.training.rows import Row
 
 _COLUMNS = ("text", "label")
-
-
-def write_rows(path: Path, rows: Iterable[Row]) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("w", encoding="utf-8") as file:
-        for row in rows:
-            print(json.dumps(row, ensure_ascii=False), file=file)
 
 
 def read_labelled(path: Path) -> list[Row]:

@@ -28,6 +28,8 @@ _FULL_STOP = re.compile(r"[。？！?!：∶:][）)”’]?$")
 _DOSE_END = re.compile(r"[克g）)]$")
 _HERB_LIST = re.compile(rf"(?:[{HAN}]{{1,5}} ){{4,}}[{HAN}]{{2,5}}")
 _LABEL = re.compile(r"[\[【〔]|(?:[初复二三四五六七八九十]诊|处方|.?按语?)[ :：∶]|又 ")
+# Looser than the rule behind `extract --split cases`: a wrong cut costs a corpus little, and a
+# user's table a record. Stored labels point at these cases by digest, so a change orphans them.
 _CASE_START = re.compile(
     r"[\[【(（]?(?:病?例|[病医验]?案)[一二三四五六七八九十\d]"  # 例四, 案1
     r"|.{1,8}?[，,.． ](?:男|女)性?[，,。.．、 \d]"  # 杨××，女，60岁

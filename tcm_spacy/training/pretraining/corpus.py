@@ -3,7 +3,6 @@
 python -m tcm_spacy.training.pretraining.corpus SOURCE... OUT
 """
 
-import argparse
 import json
 import re
 import shutil
@@ -15,9 +14,12 @@ from contextlib import ExitStack
 from itertools import pairwise
 from pathlib import Path
 
+import typer
+
 from tcm_spacy.files import Record, read_records
 from tcm_spacy.text.folding import HAN, fold
 from tcm_spacy.text.tables import read_text
+from tcm_spacy.training.command import run
 from tcm_spacy.training.held_out import digest, is_test_text
 from tcm_spacy.training.pretraining.cleaning import book_cases, clean
 
@@ -132,25 +134,14 @@ def _fate(case: str, seen: SeenText) -> str:
     return SPLITS[int(digest(case), 16) % len(SPLITS)]
 
 
-def main(argv: Sequence[str] | None = None) -> None:
-    parser = argparse.ArgumentParser(description="Clean books and exports into a corpus of cases.")
-    parser.add_argument("sources", nargs="+", type=Path, metavar="SOURCE", help="file or folder")
-    parser.add_argument("out", type=Path, metavar="OUT", help="folder for the three splits")
-    parser.add_argument(
-        "--text-column", action="append", default=[], help="a column of an export's text"
-    )
-    parser.add_argument(
-        "--leave-out", action="append", default=[], type=Path, help="drop the cases of this file"
-    )
-    args = parser.parse_args(argv)
-    try:
-        counts = build_corpus(
-            args.sources, args.out, columns=args.text_column, leave_out=args.leave_out
-        )
-    except ValueError as error:
-        sys.exit(str(error))
-    print(json.dumps(counts))
+def main(
+    sources: list[Path] = typer.Argument(help="Files or folders."),
+    out: Path = typer.Argument(help="A folder for the three splits."),
+    text_column: list[str] = typer.Option([], help="A column of an export's text."),
+    leave_out: list[Path] = typer.Option([], help="Drop the cases of this file."),
+) -> None:
+    print(json.dumps(build_corpus(sources, out, columns=text_column, leave_out=leave_out)))
 
 
 if __name__ == "__main__":
-    main()
+    run(main)

@@ -12,7 +12,7 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
@@ -235,13 +235,14 @@ def _outlive_stop_signals(_worker: int) -> None:
         os.setpgrp()
 
 
-def main(argv: Sequence[str] | None = None) -> None:
+def main() -> None:
+    # Not Typer, like the other steps: it has no option that takes several values.
     parser = argparse.ArgumentParser(description="Pre-train a BERT on a corpus of cases.")
     parser.add_argument("config", type=Path)
     parser.add_argument("corpus", type=Path, help="folder with train.jsonl and dev.jsonl")
     parser.add_argument("out", type=Path, help="folder for the checkpoint, then the model")
     parser.add_argument("--set", nargs="+", default=[], metavar="NAME=VALUE", dest="overrides")
-    args = parser.parse_args(argv)
+    args = parser.parse_args()
     stop = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop.set())

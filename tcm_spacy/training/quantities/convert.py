@@ -7,18 +7,17 @@ from collections import Counter
 from pathlib import Path
 from random import Random
 
-import typer
-
+from tcm_spacy.training.command import run
 from tcm_spacy.training.held_out import is_test_text
 from tcm_spacy.training.quantities.generated import Generator
 from tcm_spacy.training.quantities.labels import (
     Labelled,
     follow_pointers,
     read_labelled,
-    write_labelled,
 )
 from tcm_spacy.training.quantities.sources import read_passages
 from tcm_spacy.training.quantities.weak import weak_labels
+from tcm_spacy.training.rows import write_rows
 
 SPLITS = ("train", "dev", "test")
 WEAK_PASSAGES = {"notes": 1400, "reports": 1100, "modern": 900, "classical": 1100, "online": 500}
@@ -62,27 +61,24 @@ def main(
     """SOURCE is the folder of public corpora, or a JSON lines file of labelled passages."""
     generator = Generator()
     weak: list[Labelled] = []
-    try:
-        if source.is_dir():
-            splits = {
-                s: list(follow_pointers(labels / f"quantities_{s}.jsonl", source)) for s in SPLITS
-            }
-            weak = weak_passages(source, splits)
-        else:
-            own = [p for p in read_labelled(source) if not is_test_text(p["text"])]
-            if len(own) < 3:
-                raise ValueError(f"{source} needs at least 3 passages: to train, tune and test.")
-            splits = {"dev": own[::10], "test": own[1::10]}
-            splits["train"] = [p for i, p in enumerate(own) if i % 10 > 1]
-    except (ValueError, OSError) as error:
-        raise typer.BadParameter(str(error)) from None
+    if source.is_dir():
+        splits = {
+            s: list(follow_pointers(labels / f"quantities_{s}.jsonl", source)) for s in SPLITS
+        }
+        weak = weak_passages(source, splits)
+    else:
+        own = [p for p in read_labelled(source) if not is_test_text(p["text"])]
+        if len(own) < 3:
+            raise ValueError(f"{source} needs at least 3 passages: to train, tune and test.")
+        splits = {"dev": own[::10], "test": own[1::10]}
+        splits["train"] = [p for i, p in enumerate(own) if i % 10 > 1]
     print({split: len(passages) for split, passages in splits.items()}, "weak:", len(weak))
     train = splits["train"] * repeat + list(generator.passages(generated))
     train += [generator.with_unlisted_names(p) if i % 2 else p for i, p in enumerate(weak)]
     Random(0).shuffle(train)
     for split, passages in {**splits, "train": train}.items():
-        write_labelled(out / f"{split}.jsonl", passages)
+        write_rows(out / f"{split}.jsonl", passages)
 
 
 if __name__ == "__main__":
-    typer.run(main)
+    run(main)

@@ -19,6 +19,7 @@ from tcm_spacy.clinical.quantities.rows import measurement_rows
 from tcm_spacy.results.analyses import analysis
 from tcm_spacy.results.fields import MEASUREMENTS
 from tcm_spacy.results.quantities import found_so_far
+from tcm_spacy.training.command import run
 from tcm_spacy.training.quantities.labels import Labelled, read_labelled, to_example
 
 Step = Callable[[list[Any]], Any]
@@ -88,4 +89,4 @@ def main(
 
 
 if __name__ == "__main__":
-    typer.run(main)
+    run(main)

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from itertools import accumulate
 from pathlib import Path
 
-import typer
 from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
 
 from tcm_spacy.clinical.analysis import Analysis
 from tcm_spacy.text.tables import read_text
+from tcm_spacy.training.command import run
 from tcm_spacy.training.held_out import is_test_text
 
 Word = tuple[str, int, str]  # form, index of the head (its own at the root), relation
@@ -77,10 +77,10 @@ def main(treebank: Path, out: Path) -> None:
                 words, heads, deps = map(list, zip(*resegment(sentence), strict=True))
                 docs.add(Doc(vocab, words, [False] * len(words), heads=heads, deps=deps))
         if not len(docs):
-            raise typer.BadParameter(f"{treebank} has no CoNLL-U sentences for {split}.")
+            raise ValueError(f"{treebank} has no CoNLL-U sentences for {split}.")
         docs.to_disk(out / f"trees_{split}.spacy")
         print(f"{split}: {len(docs)} trees")
 
 
 if __name__ == "__main__":
-    typer.run(main)
+    run(main)

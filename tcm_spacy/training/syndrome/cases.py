@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-import srsly
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
@@ -12,7 +11,8 @@ from spacy.vocab import Vocab
 
 from tcm_spacy.clinical.syndrome.elements import ElementTable, builtin_table
 from tcm_spacy.text.folding import fold
-from tcm_spacy.training.held_out import digest
+from tcm_spacy.training.held_out import digest, letters
+from tcm_spacy.training.rows import read_rows, write_rows
 
 SPLITS = ("train", "dev", "test")
 
@@ -33,7 +33,7 @@ class Case:
 
     def bucket(self, count: int, salt: str = "") -> int:
         """The same for a repeated record, so that no split or fold holds another's text."""
-        return int(digest(salt + "".join(filter(str.isalnum, fold(self.text)))), 16) % count
+        return int(digest(salt + letters(fold(self.text))), 16) % count
 
 
 def named_case(
@@ -58,12 +58,11 @@ def named_case(
 
 
 def write_cases(path: Path, cases: Iterable[Case]) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    srsly.write_jsonl(path, map(asdict, cases))
+    write_rows(path, map(asdict, cases))
 
 
 def read_cases(path: Path) -> list[Case]:
-    return [Case(**row) for row in srsly.read_jsonl(path)]
+    return [Case(**row) for row in read_rows(path)]
 
 
 def label_names(cases: Sequence[Case]) -> list[str]:

@@ -4,7 +4,6 @@ python -m tcm_spacy.training.syndrome.convert INPUT... OUT [--syndrome-column NA
 """
 
 import csv
-import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -17,6 +16,7 @@ from tcm_spacy.files import BadRow, InputError, Table, as_typed, read_table
 from tcm_spacy.files.cells import FORMULA, name_key
 from tcm_spacy.files.columns import split_names, text_columns
 from tcm_spacy.files.records import MAX_LENGTH, table_records
+from tcm_spacy.training.command import run
 from tcm_spacy.training.syndrome.cases import SPLITS, Case, named_case, write_cases
 from tcm_spacy.training.syndrome.public import public_corpus
 
@@ -122,28 +122,25 @@ def main(
     labels: Annotated[Path, typer.Option(help="With the public corpora.")] = Path("assets/labels"),
     unlabelled: Annotated[Path | None, typer.Option(help="Likewise: cases to mine.")] = None,
 ) -> None:
-    try:
-        if (inputs[0] / "syndrome").is_dir():
-            splits = public_corpus(inputs[0] / "syndrome", labels, unlabelled)
-        else:
-            reader = TableReader(ElementTable.load(elements), open_locations=open_locations)
-            asked = [*split_names(text_column), *split_names(syndrome_column)]
-            tables = [read_table(p, encoding=encoding, sheet=sheet, expected=asked) for p in inputs]
-            columns = text_column, syndrome_column, group_column
-            cases = [case for table in tables for case in reader.cases(table, *columns)]
-            output.mkdir(parents=True, exist_ok=True)
-            reader.write_names(output / "names.csv")
-            for reason, count in reader.left_out.items():
-                print(f"Left out {count} row(s): {reason}.")
-            if only and not (cases := [case for case in cases if case.group == only]):
-                raise InputError(f"No record has {only!r} in the column given by --group-column.")
-            splits = _split(cases)
-    except (ValueError, OSError) as error:
-        sys.exit(str(error))
+    if (inputs[0] / "syndrome").is_dir():
+        splits = public_corpus(inputs[0] / "syndrome", labels, unlabelled)
+    else:
+        reader = TableReader(ElementTable.load(elements), open_locations=open_locations)
+        asked = [*split_names(text_column), *split_names(syndrome_column)]
+        tables = [read_table(p, encoding=encoding, sheet=sheet, expected=asked) for p in inputs]
+        columns = text_column, syndrome_column, group_column
+        cases = [case for table in tables for case in reader.cases(table, *columns)]
+        output.mkdir(parents=True, exist_ok=True)
+        reader.write_names(output / "names.csv")
+        for reason, count in reader.left_out.items():
+            print(f"Left out {count} row(s): {reason}.")
+        if only and not (cases := [case for case in cases if case.group == only]):
+            raise InputError(f"No record has {only!r} in the column given by --group-column.")
+        splits = _split(cases)
     for split, rows in splits.items():
         write_cases(output / f"{split}.jsonl", rows)
     print(", ".join(f"{len(rows)} {split}" for split, rows in splits.items()))
 
 
 if __name__ == "__main__":
-    typer.run(main)
+    run(main)

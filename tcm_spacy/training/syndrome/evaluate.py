@@ -20,6 +20,7 @@ from tcm_spacy.clinical.analysis import Analysis
 from tcm_spacy.clinical.syndrome.elements import builtin_table
 from tcm_spacy.clinical.syndrome.findings import examination_clauses
 from tcm_spacy.files import read_table
+from tcm_spacy.training.command import run
 from tcm_spacy.training.held_out import is_test_text
 from tcm_spacy.training.syndrome import sources
 from tcm_spacy.training.syndrome.baselines import textcat_scores, tfidf_scores
@@ -33,8 +34,6 @@ from tcm_spacy.training.syndrome.observations import (
     out_of_fold,
     scored,
 )
-
-app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 
 _PIPE = "components.tcm_syndrome"
 _UNTIED = {f"{_PIPE}.model.tied": False}
@@ -61,7 +60,6 @@ def _print_row(name: str, figures: dict[str, float]) -> None:
     print(f"| {name} | {hamming:.4f} | {' | '.join(f'{x:.3f}' for x in others)} |", flush=True)
 
 
-@app.command()
 def table(
     model: Path,
     corpus: Path,
@@ -107,7 +105,6 @@ def _forest_variants(
         yield name, chosen(grown.scores(test, threshold), elements, threshold)
 
 
-@app.command()
 def cross_validate(
     config: Path, corpora: Path, vectors: Path, folds: int = 5, steps: int = 300
 ) -> None:
@@ -147,7 +144,6 @@ def cross_validate(
         )
 
 
-@app.command()
 def evidence(model: Path, corpus: Path) -> None:
     """On the test split: how far a score falls without its evidence, and how the rules hold."""
     nlp = spacy.load(model)
@@ -178,7 +174,6 @@ def evidence(model: Path, corpus: Path) -> None:
         print(f"{len(right)} {'with' if named else 'without'} a rule, {sum(right)} of them right")
 
 
-@app.command()
 def coverage(corpora: Path) -> None:
     """The share of the standard syndrome names that give an element, and that give a nature."""
     sheet = read_table(corpora / "terms/gbt_tables/中医证候对照表.xlsx", sheet="中医证候映射表")
@@ -193,4 +188,4 @@ def coverage(corpora: Path) -> None:
 
 
 if __name__ == "__main__":
-    app()
+    run(table, cross_validate, evidence, coverage)

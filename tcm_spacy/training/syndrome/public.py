@@ -6,13 +6,12 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-import srsly
-
 from tcm_spacy.clinical.syndrome.elements import builtin_table
 from tcm_spacy.text.folding import fold
-from tcm_spacy.text.tables import read_text
-from tcm_spacy.training.held_out import digest, is_test_text
+from tcm_spacy.text.tables import read_text, tab_rows
+from tcm_spacy.training.held_out import digest, is_test_text, letters
 from tcm_spacy.training.pretraining.corpus import SeenText
+from tcm_spacy.training.rows import read_rows, row_texts
 from tcm_spacy.training.syndrome import sources
 from tcm_spacy.training.syndrome.cases import SPLITS, Case, named_case
 
@@ -22,11 +21,6 @@ NEAR_DUPLICATE = 0.6
 # another's wording, so held-out rows of theirs would flatter a model.
 _HELD_OUT = {"vignettes": 2, "tcm_sd_500": 2, "best4sdt": 3, "tcwmsdt": 3, "tcmeval_sdt": 3}
 _REPEAT = {"vignettes": 3, "best4sdt": 2, "clinic_descriptions": 2, "labelled_books": 2}
-
-
-def _rows(path: Path) -> list[list[str]]:
-    lines = read_text(path).splitlines()
-    return [line.split("\t") for line in lines if line and not line.startswith("#")]
 
 
 def _with(case: Case, names: Iterable[str]) -> Case:
@@ -42,23 +36,24 @@ def _pointers(path: Path) -> dict[str, dict[str, Any]]:
     """Our labels on others' text, by the text's digest."""
     return {
         row["digest"]: {**row, "names": [*row["add"], *(f"?{name}" for name in row["open"])]}
-        for row in srsly.read_jsonl(path)
+        for row in read_rows(path)
     }
 
 
 def labelled_cases(folder: Path, labels: Path, unlabelled: Path | None) -> Iterator[Case]:
     table = builtin_table()
-    for names, text in _rows(labels / "syndrome_vignettes.tsv"):
+    for names, text in tab_rows(read_text(labels / "syndrome_vignettes.tsv")):
         yield _with(Case(text, [], source="vignettes"), names.replace("-", "").split())
     added = _pointers(labels / "syndrome_descriptions.jsonl")
     for text, name, _, _ in sources.clinic_descriptions(folder):
         if row := added.get(digest(text)):
             yield _with(named_case(text, name, table, source="clinic_descriptions"), row["names"])
     added = _pointers(labels / "syndrome_cases.jsonl")
-    for text in (row["text"] for row in srsly.read_jsonl(unlabelled)) if unlabelled else ():
+    for text in row_texts(unlabelled) if unlabelled else ():
         if row := added.get(digest(text)):
             yield _with(Case(text[: row["end"]], [], source="labelled_books"), row["names"])
-    diseases = [(n.split(), words.split()) for n, words in _rows(labels / "syndrome_diseases.tsv")]
+    located = tab_rows(read_text(labels / "syndrome_diseases.tsv"))
+    diseases = [(names.split(), words.split()) for names, words in located]
     streams = {
         "best4sdt": sources.best4sdt(folder),
         "tcwmsdt": sources.tcwmsdt(folder),
@@ -79,12 +74,12 @@ def labelled_cases(folder: Path, labels: Path, unlabelled: Path | None) -> Itera
 
 
 def _char_pairs(text: str) -> set[tuple[str, str]]:
-    return set(pairwise(filter(str.isalnum, fold(text))))
+    return set(pairwise(letters(fold(text))))
 
 
 def public_corpus(folder: Path, labels: Path, unlabelled: Path | None) -> dict[str, list[Case]]:
     """The three splits, without anything like a test text. It prints counts and never a text."""
-    tests = srsly.read_jsonl(folder / "mtcmb/TCM-Diagnosis.jsonl")
+    tests = read_rows(folder / "mtcmb/TCM-Diagnosis.jsonl")
     test_pairs = [_char_pairs(row["question"]) for row in tests]
     splits: dict[str, list[Case]] = {split: [] for split in SPLITS}
     counts: Counter[tuple[str, str]] = Counter()

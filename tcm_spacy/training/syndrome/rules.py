@@ -13,6 +13,7 @@ import typer
 from spacy.language import Language
 
 from tcm_spacy.clinical.syndrome.rulebook import RuleBook
+from tcm_spacy.training.command import run
 from tcm_spacy.training.saving import save_pipeline
 from tcm_spacy.training.syndrome.cases import Case, read_cases
 from tcm_spacy.training.syndrome.extraction import RuleSettings, rule_book
@@ -116,4 +117,4 @@ def main(
 
 
 if __name__ == "__main__":
-    typer.run(main)
+    run(main)

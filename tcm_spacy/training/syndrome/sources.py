@@ -5,11 +5,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-import srsly
-
 from tcm_spacy.clinical.analysis import Analysis
 from tcm_spacy.clinical.syndrome.findings import FINDING_LABELS
 from tcm_spacy.text.tables import read_text
+from tcm_spacy.training.rows import read_rows
 
 
 class Named(NamedTuple):
@@ -25,14 +24,14 @@ _CLOSING_QUESTION = re.compile(
 
 
 def tcm_sd_500(folder: Path) -> Iterator[Named]:
-    for row in srsly.read_json(folder / "tcm_sd_500/medical_case.json"):
+    for row in read_rows(folder / "tcm_sd_500/medical_case.json"):
         disease = re.search("【诊断】(.*)", row["output"])
         text = _CLOSING_QUESTION.sub("", row["input"])
         yield Named(text, row["syndrome"], disease=disease[1].strip() if disease else "")
 
 
 def _expert_cases(path: Path) -> Iterator[Named]:
-    for row in srsly.read_json(path):
+    for row in read_rows(path):
         if "instruction" in row:
             said = dict(line.partition("：")[::2] for line in row["output"])
             possible = f"{said.get('病性', '')}，{said.get('病机', '')}"
@@ -48,7 +47,7 @@ def tcwmsdt(folder: Path) -> Iterator[Named]:
 
 
 def tcmeval_sdt(folder: Path) -> Iterator[Named]:
-    for row in srsly.read_json(folder / "tcmeval_sdt/Train_TCM_Data_v1.json"):
+    for row in read_rows(folder / "tcmeval_sdt/Train_TCM_Data_v1.json"):
         yield Named(row["Clinical Data"], row["TCM Syndrome"], row["TCM Pathogenesis"])
 
 
@@ -80,7 +79,7 @@ _TREATMENT = re.compile(r"治[宜法以当疗则]|方[用选]")
 
 def tcm_sd_knowledge(folder: Path) -> Iterator[Named]:
     """Each syndrome's typical signs, and its signs under each disease that it occurs in."""
-    for row in srsly.read_jsonl(folder / "tcm_sd_knowledge/syndrome_knowledge.json"):
+    for row in read_rows(folder / "tcm_sd_knowledge/syndrome_knowledge.json"):
         cause = re.split("[，,]以|常见于|。", row["Definition"])[0]
         yield Named(row["Typical_performance"], row["Name"], cause)
         for disease, signs in _UNDER_DISEASE.findall(row["Common_isease"]):
@@ -95,7 +94,7 @@ _FEWEST_FINDINGS = 4
 
 def stated_cases(corpus: Path) -> Iterator[Named]:
     """Unlabelled cases whose first visit states its 辨证, with the text before that line."""
-    for row in srsly.read_jsonl(corpus):
+    for row in read_rows(corpus):
         if not _STATES_SYNDROME.search(row["text"]):
             continue
         known = Analysis(row["text"])

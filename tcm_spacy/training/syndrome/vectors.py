@@ -8,12 +8,11 @@ from collections import Counter
 from itertools import chain
 from pathlib import Path
 
-import srsly
-import typer
-
 from tcm_spacy.clinical.analysis import Analysis
 from tcm_spacy.clinical.syndrome.findings import examination_clauses
 from tcm_spacy.extras import needs
+from tcm_spacy.training.command import run
+from tcm_spacy.training.rows import row_texts
 
 
 def main(
@@ -26,10 +25,10 @@ def main(
     records = [
         [sys.intern(word.form) for clause in examination_clauses(Analysis(text)) for word in clause]
         for path in texts
-        for text in dict.fromkeys(row["text"] for row in srsly.read_jsonl(path))
+        for text in dict.fromkeys(row_texts(path))
     ]
     if max(Counter(chain.from_iterable(records)).values(), default=0) < min_count:
-        sys.exit(
+        raise ValueError(
             f"No word of a finding occurs {min_count} times. Is the text column the right one?"
         )
     # One worker, so that a run can be repeated.
@@ -42,4 +41,4 @@ def main(
 
 
 if __name__ == "__main__":
-    typer.run(main)
+    run(main)
