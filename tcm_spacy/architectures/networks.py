@@ -34,6 +34,7 @@ class NetworkShim(PyTorchShim):
     def __init__(self, network: nn.Module | None, learn_rate_scale: float = 1.0) -> None:
         super().__init__(network, serialize_model=_to_bytes, deserialize_model=_from_bytes)
         self.learn_rate_scale = learn_rate_scale
+        self._anchor: tuple[nn.Module, nn.Parameter] | None = None
 
     @property
     def network(self) -> Any:
@@ -42,6 +43,13 @@ class NetworkShim(PyTorchShim):
     @network.setter
     def network(self, network: nn.Module) -> None:
         self._model = network
+
+    @property
+    def device(self) -> torch.device:
+        # Thinc's own walks the modules at every call, which a short text would notice.
+        if self._anchor is None or self._anchor[0] is not self._model:
+            self._anchor = self._model, next(self._model.parameters())
+        return self._anchor[1].device
 
     def finish_update(self, optimizer: Optimizer) -> None:
         # Thinc's own version wraps each tensor anew at every step, and memory grows with the steps.

@@ -137,8 +137,8 @@ class IntentMatcher(TorchPipe):
             )
 
     def _doc(self, query: str) -> Doc:
-        # One token a character, so that no query ends up in the vocabulary.
-        doc = Doc(self.vocab, words=list(query), spaces=[False] * len(query))
+        # Encoders read the analysis. A token would put the query in the vocabulary.
+        doc = Doc(self.vocab)
         remember(doc, Analysis(query))
         return doc
 
@@ -151,6 +151,8 @@ class IntentMatcher(TorchPipe):
     def embed(self, queries: Sequence[str]) -> Vectors:
         """The vectors of folded queries, in their order."""
         batches = list(length_buckets([len(query) for query in queries], _BATCH_CHARS))
+        if len(batches) == 1:
+            return self._vectors(queries)
         parts = [self._vectors([queries[index] for index in batch]) for batch in batches]
         order = torch.tensor([index for batch in batches for index in batch]).argsort()
         return Vectors(*(torch.cat(part)[order] for part in zip(*parts, strict=True)))

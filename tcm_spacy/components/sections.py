@@ -18,7 +18,8 @@ class Sectionizer(RulePipe):
         VISITS.write(doc, known.visits)
         if not doc.has_annotation("SENT_START"):
             starts, _ = token_bounds(doc)
-            opens = np.isin(starts, [start for start, _ in known.sentences])
-            flags: Any = np.where(opens, 1, -1).astype(np.uint64)
-            doc.from_array(["SENT_START"], flags)
+            flags = np.full(len(known.text), -1)
+            flags[[start for start, _ in known.sentences]] = 1
+            column: Any = flags[starts].view(np.uint64)
+            doc.from_array(["SENT_START"], column)
         return doc

@@ -41,6 +41,8 @@ def length_buckets(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:
 
 def padded_rows(rows: Tensor, starts: Tensor, lengths: Tensor) -> Tensor:
     """Cut stretches out of rows [total, ...] into [batch, longest, ...]; padding is junk."""
+    if len(starts) == 1:
+        return rows.narrow(0, int(starts), int(lengths))[None]
     steps = torch.arange(int(lengths.max()), device=rows.device)
     index = starts[:, None] + torch.minimum(steps, lengths[:, None] - 1)
     return rows.index_select(0, index.flatten()).unflatten(0, index.shape)

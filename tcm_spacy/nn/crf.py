@@ -58,14 +58,17 @@ class CRF(nn.Module):
         moves = (self.transitions + self.moves).detach().cpu().numpy()
         ends = lengths.cpu().numpy() - 1
         scores[0] += self.first.cpu().numpy()[:, None]
-        for step in range(1, len(scores)):
-            scores[step] += (scores[step - 1][:, None] + moves[:, :, None]).max(0)
+        columns = moves[:, :, None]
+        for before, current in zip(scores[:-1, :, None], scores[1:], strict=True):
+            current += np.maximum.reduce(before + columns)
         # Going back, only the chosen tag's predecessor is needed: no table of pointers.
         # An extra column stands for the end of the sequence.
         into = np.concatenate([moves, self.last.cpu().numpy()[:, None]], axis=1)
         path = np.zeros((len(scores), len(ends)), dtype=np.int64)
         tags = np.zeros(len(ends), dtype=np.int64)
+        last_steps = set(ends.tolist())
         for step in range(len(scores) - 1, -1, -1):
-            tags[ends == step] = len(moves)
-            path[step] = tags = (scores[step] + into[:, tags]).argmax(0)
+            if step in last_steps:
+                tags[ends == step] = len(moves)
+            path[step] = tags = (scores[step] + into.take(tags, 1)).argmax(0)
         return np.where(np.arange(len(scores)) <= ends[:, None], path.T, 0)

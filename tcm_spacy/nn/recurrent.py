@@ -1,5 +1,7 @@
 """A bidirectional recurrent network whose output does not depend on padding."""
 
+from collections.abc import Callable
+
 import torch
 from torch import Tensor, nn
 
@@ -33,17 +35,20 @@ class BiRNN(nn.Module):
 
     def forward(self, inputs: Tensor, lengths: Tensor) -> Tensor:
         """Map inputs [batch, step, input_width] to [batch, step, 2 * hidden]; padding is junk."""
-        steps = torch.arange(inputs.shape[1], device=inputs.device)
-        mirrored = torch.where(steps < lengths[:, None], lengths[:, None] - 1 - steps, steps)
-        order = (
-            mirrored + len(steps) * torch.arange(len(inputs), device=inputs.device)[:, None]
-        ).flatten()
-
-        def reverse(states: Tensor) -> Tensor:
-            return states.flatten(0, 1).index_select(0, order).view(states.shape)
-
+        reverse = _reversal(lengths, inputs.shape[1])
         for layer, (ahead, behind) in enumerate(zip(self.ahead, self.behind, strict=True)):
             if layer:
                 inputs = self.dropout(inputs)
             inputs = torch.cat([ahead(inputs)[0], reverse(behind(reverse(inputs))[0])], dim=-1)
         return inputs
+
+
+def _reversal(lengths: Tensor, longest: int) -> Callable[[Tensor], Tensor]:
+    """A function that turns each sequence round, and leaves its padding at the end."""
+    if int(lengths.min()) == longest:
+        return lambda states: states.flip(1)
+    steps = torch.arange(longest, device=lengths.device)
+    mirrored = torch.where(steps < lengths[:, None], lengths[:, None] - 1 - steps, steps)
+    rows = torch.arange(len(lengths), device=lengths.device)
+    order = (mirrored + longest * rows[:, None]).flatten()
+    return lambda states: states.flatten(0, 1).index_select(0, order).view(states.shape)

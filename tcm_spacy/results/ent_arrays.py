@@ -15,17 +15,14 @@ _COLUMNS: list[int | str] = ["ENT_IOB", "ENT_TYPE", "ENT_KB_ID", "ENT_ID"]
 
 def entity_spans(doc: Doc) -> list[EntitySpan]:
     rows = doc.to_array(["IDX", "LENGTH", *_COLUMNS])
-    firsts = np.flatnonzero((rows[:, 2] == BEGIN) & (rows[:, 3] != 0))
-    breaks = np.append(np.flatnonzero(rows[:, 2] != INSIDE), len(doc))
-    lasts = breaks[breaks.searchsorted(firsts, side="right")] - 1
-    ends = (rows[lasts, 0] + rows[lasts, 1]).tolist()
     name = doc.vocab.strings.__getitem__
-    return [
-        (start, end, name(label), name(kb_id), name(span_id) if span_id else "")
-        for (start, _, _, label, kb_id, span_id), end in zip(
-            rows[firsts].tolist(), ends, strict=True
-        )
-    ]
+    spans: list[EntitySpan] = []
+    for start, length, place, label, kb_id, span_id in rows[rows[:, 3] != 0].tolist():
+        if place == BEGIN:
+            spans.append((start, start + length, name(label), name(kb_id), name(span_id)))
+        elif place == INSIDE and spans:
+            spans[-1] = (spans[-1][0], start + length, *spans[-1][2:])
+    return spans
 
 
 def set_entities(doc: Doc, spans: Sequence[tuple[Any, ...]]) -> None:

@@ -33,7 +33,7 @@ def propose(doc: Doc, **proposals: Iterable[Proposal]) -> None:
 
     Since each source's are kept, components merge alike in any order, and run twice.
     """
-    before = _proposed(doc)
+    has_run, before = _KEY in doc.user_data, _proposed(doc)
     stored = doc.user_data.setdefault(_KEY, {})
     stored.update({source: [list(span) for span in spans] for source, spans in proposals.items()})
     taken = bytearray(len(analysis(doc).text))
@@ -43,10 +43,11 @@ def propose(doc: Doc, **proposals: Iterable[Proposal]) -> None:
         if taken.find(1, start, end) < 0:
             taken[start:end] = b"\1" * (end - start)
             chosen.append((start, end, label, normal))
+    present = entity_spans(doc)
+    if has_run and sorted(chosen) == [span[:4] for span in present]:
+        return
     hosts = [
-        span
-        for span in entity_spans(doc)
-        if span[:3] not in before and taken.find(1, span[0], span[1]) < 0
+        span for span in present if span[:3] not in before and taken.find(1, span[0], span[1]) < 0
     ]
     set_entities(doc, [*chosen, *hosts])
 

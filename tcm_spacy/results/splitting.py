@@ -23,6 +23,8 @@ def token_bounds(doc: Doc) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
 
 def split_tokens(doc: Doc, offsets: NDArray[np.int64]) -> None:
     """Make each offset a token boundary, keeping annotations, span groups and a valid parse."""
+    if not len(offsets):
+        return
     old_starts, old_ends = token_bounds(doc)
     cuts = offsets[(offsets > 0) & (offsets < old_ends[old_starts.searchsorted(offsets) - 1])]
     if not len(cuts):

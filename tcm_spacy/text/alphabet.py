@@ -31,7 +31,7 @@ def char_ids(chars: str) -> NDArray[np.int64]:
 def ngram_ids(chars: str, n: int, buckets: int) -> NDArray[np.int64]:
     """For each character, a hash under `buckets` of the n-gram that starts at it."""
     codes = _code_points(chars + "\0" * (n - 1)).astype(np.uint64)
-    hashes = np.zeros(len(chars), dtype=np.uint64)
-    for shift in range(n):
+    hashes = codes[: len(chars)] * _HASH_STEP
+    for shift in range(1, n):
         hashes = (hashes + codes[shift : shift + len(chars)]) * _HASH_STEP
-    return ((hashes >> np.uint64(32)) % np.uint64(buckets)).astype(np.int64)
+    return (hashes >> 32).view(np.int64) % buckets

@@ -17,14 +17,15 @@ def route(children: Tensor, transforms: Tensor, *, iterations: int) -> Tensor:
     Child u votes `transforms[j] @ u` for parent j. All children share that matrix, so it is
     applied after they are summed, and the votes [n, child, parent, dim] are never built.
     """
-    agreement = children.new_zeros(len(children), len(transforms), children.shape[1])
-    for remaining in reversed(range(iterations)):
-        coupled = agreement.softmax(dim=1) @ children
-        parents = squash(torch.einsum("jab,njb->nja", transforms, coupled))
-        if remaining:
-            wanted = torch.einsum("jab,nja->njb", transforms, parents)
-            agreement = agreement + wanted @ children.transpose(1, 2)
-    return parents
+    # At first each child is shared equally among the parents.
+    shared = children.sum(1) / len(transforms)
+    parents = squash(shared @ transforms.mT)  # [parent, n, dim]
+    agreement = children.new_zeros(())
+    for _ in range(iterations - 1):
+        agreement = agreement + torch.bmm(parents, transforms).transpose(0, 1).bmm(children.mT)
+        coupled = agreement.softmax(dim=1).bmm(children)
+        parents = squash(coupled.transpose(0, 1).bmm(transforms.mT))
+    return parents.transpose(0, 1)
 
 
 class CapsuleTower(nn.Module):
