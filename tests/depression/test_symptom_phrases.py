@@ -100,6 +100,10 @@ def test_no_symptom_is_invented(read, text):
         ("我朋友想自杀", [("self_harm", "present", "other")]),
         ("她失眠，也没胃口", [("sleep", "present", "other"), ("appetite", "present", "other")]),
         ("妈妈失眠，我很自责", [("sleep", "present", "other"), ("guilt", "present", "patient")]),
+        ("心里满是对父亲的愧疚", [("guilt", "present", "patient")]),
+        ("他走了，想死", [("self_harm", "present", "patient")]),
+        ("目睹同学跳楼", [("self_harm", "present", "other")]),
+        ("我该如何面对父亲的自卑", [("low_self_esteem", "present", "other")]),
         ("和男朋友分手以后很难过", [("low_mood", "present", "patient")]),
     ],
 )  # fmt: skip

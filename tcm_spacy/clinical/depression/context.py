@@ -9,6 +9,7 @@ from functools import cache
 from tcm_spacy.clinical.analysis import Analysis
 from tcm_spacy.clinical.context import ContextEngine
 from tcm_spacy.clinical.cues import builtin_cues, cues_from_rows
+from tcm_spacy.clinical.depression.subjects import REACH, with_subjects
 from tcm_spacy.schema.entities import Assertion
 from tcm_spacy.text.folding import HAN, fold
 from tcm_spacy.text.tables import data_rows
@@ -21,8 +22,6 @@ _LIST_JOIN = re.compile(r"[、和或及与/]?|以及|或者")
 _HEAD_NOUN = re.compile("的?(?:观念|念头|想法|倾向|行为|冲动|问题|毛病|情况|症状|感觉)")
 # In a post a space, a tilde or an ellipsis closes a clause as a comma does.
 _PAUSE = re.compile(rf"(?<=[{HAN}])[ ~…](?!\s*[:(无否])")
-_BACK_TO_WRITER = re.compile(r"[。!?\n]|我(?![的家]?[爸妈父母儿女孩哥姐弟妹老朋同室])|本人|患者")
-_REPORTED = re.compile("[说骂嫌笑]我?")
 _CUE_RUNS_ON = re.compile(f"(?![后了啦但而])[{HAN}]")  # 失眠好了一点, 难过没有了朋友
 _WISH = re.compile("死[了掉去]|消失|自杀了|不在了|醒|忍不住|控制不住")  # 如果死了就好了 is meant
 _DREAD, _ACT = re.compile("害?怕|担心"), re.compile("自杀|自残|轻生|跳|伤害自己")
@@ -30,10 +29,6 @@ _HOW_NOT_TO = re.compile(f"(?:如何|怎样|怎么(?:才|能|让|做|可以))[{H
 _NO_COURAGE = re.compile("(?<!活下去)(?<!生活)的(?:勇气|胆量)")
 _IDIOM = "生不如死"  # said of any great suffering, as often without a wish to die as with one
 _REACTION = re.compile(f"[{HAN}]{{3,}}就$")  # 父母一吵架就想死 is the writer's
-_OWNER_AFTER = re.compile(
-    "(?:倾向|想法|念头)?的(?:朋友|同学|室友|孩子|家人|新闻|消息|电影|报道|故事)"
-)
-_REACH = 60  # how far a cue may stand from its phrase
 
 
 @cache
@@ -47,14 +42,14 @@ def assess(known: Analysis, spans: Sequence[Span]) -> list[Assertion]:
     assertions: list[Assertion] = []
     lists = _lists(known, spans)
     for group in _neighbourhoods(lists):
-        first = max(group[0][0] - _REACH, 0)
-        text = _PAUSE.sub(",", known.text[first : group[-1][1] + _REACH]) + "。"
+        first = max(group[0][0] - REACH, 0)
+        text = _PAUSE.sub(",", known.text[first : group[-1][1] + REACH]) + "。"
         found = _engine().assess(text, [(start - first, end - first) for start, end, _ in group])
         for (_, _, size), assertion in zip(group, found, strict=True):
             assertions += [assertion] * size
     pairs = zip(spans, assertions, strict=True)
     assertions = [_reconsidered(known.folded, *span, found) for span, found in pairs]
-    return _with_subjects(known.folded, spans, assertions)
+    return with_subjects(known.folded, spans, assertions)
 
 
 def _lists(known: Analysis, spans: Sequence[Span]) -> list[tuple[int, int, int]]:
@@ -82,7 +77,7 @@ def _neighbourhoods(lists: list[tuple[int, int, int]]) -> list[list[tuple[int, i
     """Lists that are near one another, so that the text between far ones need not be searched."""
     groups: list[list[tuple[int, int, int]]] = []
     for item in lists:
-        if groups and item[0] - groups[-1][-1][1] <= _REACH:
+        if groups and item[0] - groups[-1][-1][1] <= REACH:
             groups[-1].append(item)
         else:
             groups.append([item])
@@ -102,7 +97,7 @@ def _is_meant(folded: str, start: int, end: int, found: Assertion) -> bool:
 
 def _reconsidered(folded: str, start: int, end: int, found: Assertion) -> Assertion:
     """What hangs on the phrase itself, or on what follows a cue, which the engine does not see."""
-    cue_at = folded.find(fold(found.cue), end, end + _REACH) if found.cue else -1
+    cue_at = folded.find(fold(found.cue), end, end + REACH) if found.cue else -1
     if found.reason == "resolved" and found.cue and cue_at >= 0:
         if _CUE_RUNS_ON.match(folded, cue_at + len(found.cue)):
             return Assertion(subject=found.subject)
@@ -111,34 +106,7 @@ def _reconsidered(folded: str, start: int, end: int, found: Assertion) -> Assert
     if found.status == "present" and _IDIOM in folded[start:end]:
         return replace(found, status="uncertain", reason="uncertain", cue=_IDIOM)
     if found.subject == "other" and not found.reason and found.cue not in (None, "他", "她"):
-        _, named, since = folded[max(start - _REACH, 0) : start + 1].rpartition(
-            fold(str(found.cue))
-        )
+        _, named, since = folded[max(start - REACH, 0) : start + 1].rpartition(fold(str(found.cue)))
         if named and (_REACTION.match(since) or _REACTION.match(since[:-1])):
             return Assertion()
-    if owner := _OWNER_AFTER.match(folded, end):
-        return replace(found, subject="other", cue=found.cue if found.reason else owner[0])
     return found
-
-
-def _with_subjects(folded: str, spans: Sequence[Span], found: list[Assertion]) -> list[Assertion]:
-    """Chinese drops its subject: in 她失眠，也吃不下 the second symptom is hers too."""
-    settled: list[Assertion] = []
-    previous_end = 0
-    for (start, end), assertion in zip(spans, found, strict=True):
-        if "我" in folded[start:end].replace("自我", ""):
-            # 都是我的错 names its own subject, unless someone else is said to say it.
-            if not _REPORTED.search(folded, max(start - 1, 0), start):
-                cue = assertion.cue if assertion.reason else None
-                assertion = replace(assertion, subject="patient", cue=cue)
-        elif (
-            settled
-            and settled[-1].subject == "other"
-            and assertion.subject == "patient"
-            and start - previous_end <= _REACH
-            and not _BACK_TO_WRITER.search(folded, previous_end, start)
-        ):
-            assertion = replace(assertion, subject="other", cue=assertion.cue or settled[-1].cue)
-        settled.append(assertion)
-        previous_end = end
-    return settled
