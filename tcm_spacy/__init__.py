@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     from tcm_spacy.clinical.quantities.conversion import convert_unit as convert_unit
     from tcm_spacy.clinical.syndrome.elements import ElementTable as ElementTable
     from tcm_spacy.clinical.syndrome.elements import split_syndrome as split_syndrome
-    from tcm_spacy.components.depression import configure_depression as configure_depression
     from tcm_spacy.results.record import to_record as to_record
+    from tcm_spacy.user_depression import configure_depression as configure_depression
     from tcm_spacy.user_intents import add_intent as add_intent
     from tcm_spacy.user_intents import remove_intent as remove_intent
     from tcm_spacy.user_terms import add_terms as add_terms
@@ -31,7 +31,7 @@ _PUBLIC = {
     "ElementTable": "tcm_spacy.clinical.syndrome.elements",
     "add_terms": "tcm_spacy.user_terms",
     "convert_unit": "tcm_spacy.clinical.quantities.conversion",
-    "configure_depression": "tcm_spacy.components.depression",
+    "configure_depression": "tcm_spacy.user_depression",
     "split_syndrome": "tcm_spacy.clinical.syndrome.elements",
     "extract_dataframes": "tcm_spacy.batch.frames",
     "show": "tcm_spacy.batch.report.notebook",

@@ -54,15 +54,13 @@ def char_and_bigram_ids(
 
 def _features(doc: Doc, bigram_rows: int, term_dropout: float) -> NDArray[np.int64]:
     known = analysis(doc)
-    tags = bytearray(len(known.reading.chars))
-    for start, end, label, _ in known.terms_in_reading:
-        if label not in _TERM_INDEX or (term_dropout and random.random() < term_dropout):
-            continue
-        base = 4 * _TERM_INDEX[label]
-        tags[start:end] = bytes([base + bioes.INSIDE]) * (end - start)
-        tags[end - 1] = base + bioes.END
-        tags[start] = base + (bioes.BEGIN if end - start > 1 else bioes.SINGLE)
-    return np.stack([*char_and_bigram_ids(known.reading.chars, bigram_rows), np.array(tags)])
+    chars = known.reading.chars
+    terms = [
+        (start, end, _TERM_INDEX[label])
+        for start, end, label, _ in known.terms_in_reading
+        if label in _TERM_INDEX and not (term_dropout and random.random() < term_dropout)
+    ]
+    return np.array([*char_and_bigram_ids(chars, bigram_rows), bioes.span_tags(len(chars), terms)])
 
 
 def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Any], Callable]:

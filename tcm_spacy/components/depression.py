@@ -1,7 +1,7 @@
 """`tcm_depression`: symptom phrases in their classes, a stated diagnosis, a screening score."""
 
 import json
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -15,7 +15,7 @@ from spacy.training import Example
 from torch import Tensor
 
 from tcm_spacy.architectures.phrase_loss import MARGIN, lesson_loss
-from tcm_spacy.architectures.pipes import TorchPipe, own_copy
+from tcm_spacy.architectures.pipes import TorchPipe
 from tcm_spacy.architectures.saving import json_bytes
 from tcm_spacy.architectures.sentence_encoder import SentenceEncoder
 from tcm_spacy.clinical.analysis import Analysis
@@ -33,8 +33,8 @@ from tcm_spacy.clinical.depression.seeds import (
     load_seeds,
 )
 from tcm_spacy.results.analyses import analysis
-from tcm_spacy.results.depression_gold import GOLD_PHRASES, LESSON
 from tcm_spacy.results.fields import DEPRESSION
+from tcm_spacy.results.gold import GOLD_PHRASES, LESSON
 from tcm_spacy.schema.depression import Depression, DepressionSymptom
 from tcm_spacy.text.folding import fold
 from tcm_spacy.text.tables import read_text
@@ -212,33 +212,3 @@ def _symptoms(known: Analysis, matches: list[PhraseMatch]) -> list[DepressionSym
         )
         for match, (start, end), assertion in zip(matches, spans, assess(known, spans), strict=True)
     ]
-
-
-def configure_depression(
-    nlp: Language,
-    *,
-    seeds: str | Path | Mapping[str, Iterable[str]] | None = None,
-    encoder: str | Path | None = None,
-    epsilon: float | None = None,
-    name: str = "tcm_depression",
-) -> None:
-    """Give this pipeline's component other seeds, a sentence-transformers model, or another ε.
-
-    All are saved with the pipeline. A pipeline that shares the component is not changed.
-    """
-    if encoder is not None and epsilon is None:
-        raise ValueError(
-            "Each encoder needs its own epsilon. Find it with: "
-            "python -m tcm_spacy.training.depression.calibrate --help"
-        )
-    if epsilon is not None and not 0 < epsilon <= 1:
-        raise ValueError(f"epsilon is a cosine above 0 and at most 1, not {epsilon}.")
-    current: Any = nlp.get_pipe(name)
-    scheme = load_seeds(seeds) if seeds is not None else current.cfg.get("seeds") or load_seeds()
-    settings: dict[str, Any] = {"seeds": scheme}
-    if epsilon is not None:
-        settings |= {"epsilon": epsilon, "class_epsilon": {}}
-    sentence_encoder = current.sentence_encoder if encoder is None else SentenceEncoder(encoder)
-    pipe = own_copy(nlp, name)
-    pipe.sentence_encoder = sentence_encoder
-    pipe.reconfigure(**settings)

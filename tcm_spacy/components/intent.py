@@ -27,13 +27,9 @@ from tcm_spacy.nn.intent import losses
 from tcm_spacy.nn.intent.examples import DEFAULT_WEIGHTS, AddedIntents, evidence, joined, with_added
 from tcm_spacy.nn.intent.matchers import Vectors
 from tcm_spacy.results.analyses import analysis, remember
-from tcm_spacy.results.fields import INTENT, Field
+from tcm_spacy.results.fields import INTENT
+from tcm_spacy.results.gold import GOLD_INTENTS, PARAPHRASE
 from tcm_spacy.schema.intent import Alternative, Intent
-
-# On a reference Doc: each intent's share, kept apart from the syndrome labels in `cats`,
-# and another way to ask the same kind of question.
-GOLD: Field[dict[str, float]] = Field("gold_intents", dict[str, float], {})
-PARAPHRASE: Field[str] = Field("paraphrase", str, "")
 
 _BATCH_CHARS = 4096
 _TABLES_FILE = "tables.safetensors"
@@ -42,7 +38,7 @@ _TABLES_FILE = "tables.safetensors"
 def _gold(example: Example) -> dict[str, float]:
     """Our reader's labels, or those of an ordinary text classification corpus."""
     reference = example.reference
-    return GOLD.read(reference) if GOLD.is_set(reference) else reference.cats
+    return GOLD_INTENTS.read(reference) if GOLD_INTENTS.is_set(reference) else reference.cats
 
 
 class _Known(NamedTuple):
@@ -269,7 +265,9 @@ class IntentMatcher(TorchPipe):
         right = []
         for example in examples:
             cats = _gold(example)
-            if not GOLD.is_set(example.reference):  # `cats` may hold other components' labels
+            if not GOLD_INTENTS.is_set(
+                example.reference
+            ):  # `cats` may hold other components' labels
                 cats = {label: cats[label] for label in self.labels if label in cats}
             if any(cats.values()):
                 gold = max(cats, key=cats.__getitem__)

@@ -25,11 +25,10 @@ from tcm_spacy.clinical.quantities.quantity import Mention
 from tcm_spacy.clinical.quantities.rows import measurement_rows
 from tcm_spacy.results.analyses import analysis
 from tcm_spacy.results.fields import MEASUREMENTS
+from tcm_spacy.results.gold import GOLD_QUANTITIES, UNANNOTATED
 from tcm_spacy.results.quantities import (
-    GOLD_QUANTITIES,
     KEPT_STARTS,
     MENTIONS,
-    UNANNOTATED,
     found_so_far,
 )
 

@@ -12,6 +12,16 @@ def tag_count(n_labels: int) -> int:
     return 1 + 4 * n_labels
 
 
+def span_tags(length: int, spans: Iterable[tuple[int, int, int]]) -> NDArray[np.uint8]:
+    """The tag of each character, for flat (start, end, label) spans."""
+    tags = bytearray(length)
+    for start, end, label in spans:
+        tags[start:end] = bytes([4 * label + INSIDE]) * (end - start)
+        tags[end - 1] = 4 * label + END
+        tags[start] = 4 * label + (BEGIN if end - start > 1 else SINGLE)
+    return np.frombuffer(tags, dtype=np.uint8)
+
+
 def legal_moves(n_labels: int) -> tuple[NDArray[np.bool_], NDArray[np.bool_], NDArray[np.bool_]]:
     """Which tags may come first, follow which [from, to], and come last."""
     tags = np.arange(tag_count(n_labels))

@@ -118,9 +118,9 @@ def make_quantity_corpus(path: Path, host: str | None = None) -> Callable[[Langu
 
 @registry.misc("tcm_spacy.QuantityWord2Vec.v1")
 def make_quantity_word2vec(epochs: int = 3, window: int = 4) -> Any:
-    from tcm_spacy.training.quantities.learning import word2vec
+    from tcm_spacy.training.quantities.learning import start_vectors
 
-    return partial(word2vec, epochs=epochs, window=window)
+    return partial(start_vectors, epochs=epochs, window=window)
 
 
 @registry.optimizers("tcm_spacy.AdaGrad.v1")

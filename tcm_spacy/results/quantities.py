@@ -1,18 +1,14 @@
-"""What `tcm_quantities` hands to the linker, and the labels of a reference Doc."""
+"""What `tcm_quantities` hands to the linker."""
 
 from spacy.tokens import Doc
 
 from tcm_spacy.clinical.quantities.quantity import Mention, Quantity
 from tcm_spacy.results.analyses import analysis
 from tcm_spacy.results.fields import Field
-from tcm_spacy.schema.quantities import LabelledQuantity
 
 # Both are in the offsets of the reading, and unset where the rules' answer stands.
 MENTIONS: Field[list[Mention]] = Field("quantity_mentions", list[Mention], [])
 KEPT_STARTS: Field[list[int]] = Field("quantity_starts", list[int], [])
-
-GOLD_QUANTITIES: Field[list[LabelledQuantity]] = Field("gold_measures", list[LabelledQuantity], [])
-UNANNOTATED: Field[list[tuple[int, int]]] = Field("unannotated_measures", list[tuple[int, int]], [])
 
 
 def found_so_far(doc: Doc) -> tuple[list[Quantity], list[Mention]]:

@@ -5,6 +5,8 @@ from bisect import bisect_left, bisect_right
 
 from tcm_spacy.text.folding import HAN
 
+Span = tuple[int, int]  # start and end
+
 _INVISIBLE = "\u200b\u200c\u200d\u2060\ufeff"
 _BLANKS = re.compile(rf"[\s{_INVISIBLE}]+")
 _LINE_END = re.compile(r"\r\n|[\r\n]")

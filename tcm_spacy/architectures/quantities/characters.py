@@ -13,6 +13,7 @@ from tcm_spacy.clinical.quantities.names import find_names
 from tcm_spacy.nn import bioes
 from tcm_spacy.nn.rpa_gru import RPAGRU
 from tcm_spacy.text.alphabet import ALPHABET_SIZE
+from tcm_spacy.text.reading import Span
 from tcm_spacy.text.segmentation import word_cuts
 
 MAX_DISTANCE = 20
@@ -20,8 +21,6 @@ MAX_DISTANCE = 20
 ELSEWHERE = 2 * MAX_DISTANCE + 1
 N_FEATURES = 5
 _NAME_LABELS = {"HERB": 0, "DRUG": 1, "FORMULA": 1, "TEST": 2, "FINDING": 3, "ACUPOINT": 3}
-
-Span = tuple[int, int]
 
 
 def build_rpa_gru(
@@ -50,19 +49,12 @@ def character_ids(
     names = [
         name for name in find_names(chars) if not name_dropout or random.random() >= name_dropout
     ]
-    name_tags = bytearray(len(chars))
-    for start, end, label in names:
-        name_tags[start:end] = _tags(end - start, _NAME_LABELS[label])
+    name_tags = bioes.span_tags(len(chars), [(a, b, _NAME_LABELS[label]) for a, b, label in names])
     cuts = np.frombuffer(word_cuts(chars, ()), dtype=np.uint8)
     word_tags = 2 * cuts[:-1] + cuts[1:]  # inside, end, beginning or whole of a word
     positions = relative_positions(len(chars), [name[:2] for name in names], numbers)
-    tags = (np.frombuffer(row, dtype=np.uint8) for row in (name_tags, positions))
-    return np.stack([*char_and_bigram_ids(chars, bigram_rows), word_tags, *tags], axis=1)
-
-
-def _tags(size: int, label: int) -> bytes:
-    places = [bioes.SINGLE] if size == 1 else [bioes.BEGIN, *[bioes.INSIDE] * (size - 2), bioes.END]
-    return bytes(4 * label + place for place in places)
+    tags = word_tags, name_tags, np.frombuffer(positions, dtype=np.uint8)
+    return np.stack([*char_and_bigram_ids(chars, bigram_rows), *tags], axis=1)
 
 
 def relative_positions(length: int, names: Sequence[Span], numbers: Sequence[Span]) -> bytearray:

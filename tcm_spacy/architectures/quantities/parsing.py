@@ -16,8 +16,9 @@ from spacy.pipeline import DependencyParser
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from tcm_spacy.clinical.quantities.trees import Span, Tree
+from tcm_spacy.clinical.quantities.trees import Tree
 from tcm_spacy.results.analyses import analysis
+from tcm_spacy.text.reading import Span
 from tcm_spacy.text.segmentation import piece_bounds, word_cuts
 
 # One thread must not close the memory zone under another.

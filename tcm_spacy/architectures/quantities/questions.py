@@ -12,7 +12,7 @@ from tcm_spacy.clinical.quantities.links import candidates_for, link_by_rule
 from tcm_spacy.clinical.quantities.mentions import merge_mentions
 from tcm_spacy.clinical.quantities.quantity import Mention, Quantity
 from tcm_spacy.results.analyses import analysis
-from tcm_spacy.results.quantities import GOLD_QUANTITIES
+from tcm_spacy.results.gold import GOLD_QUANTITIES
 
 _CLAUSE_START = re.compile(r".*[,。;:!?|\n]", re.DOTALL)
 _CLAUSE_END = re.compile(r"[^,。;!?|\n]*")

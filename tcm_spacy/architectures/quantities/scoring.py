@@ -8,7 +8,7 @@ from spacy.training import Example
 
 from tcm_spacy.results.analyses import analysis
 from tcm_spacy.results.fields import MEASUREMENTS
-from tcm_spacy.results.quantities import GOLD_QUANTITIES
+from tcm_spacy.results.gold import GOLD_QUANTITIES
 
 
 def _key(

@@ -3,13 +3,10 @@
 import math
 import re
 from collections.abc import Sequence
-from functools import cache
 from typing import Any
 
-from jinja2 import Environment, FileSystemLoader
-
+from tcm_spacy.batch.report.templates import render
 from tcm_spacy.clinical.depression.cohort import Cohort
-from tcm_spacy.text.tables import DATA
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#f0e442", "#777777")
@@ -18,18 +15,8 @@ _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f]")
 _RADIUS = 190
 
 
-@cache
-def _templates() -> Environment:
-    return Environment(
-        loader=FileSystemLoader(DATA / "depression" / "templates"),
-        autoescape=True,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-
-
-def render(template: str, **values: Any) -> str:
-    return _NOT_IN_XML.sub(" ", _templates().get_template(template).render(**values))
+def _svg(template: str, **values: Any) -> str:
+    return _NOT_IN_XML.sub(" ", render(template, **values))
 
 
 def rates_chart(cohort: Cohort, groups: Sequence[str]) -> str:
@@ -37,8 +24,8 @@ def rates_chart(cohort: Cohort, groups: Sequence[str]) -> str:
     largest = set(sorted(groups, key=lambda group: -cohort.sizes[group])[: len(COLOURS)])
     series = [cohort.rates(group) for group in groups if group in largest]
     highest = max(rate.high for rates in series for rate in rates)
-    return render(
-        "rates.svg",
+    return _svg(
+        "cohort/rates.svg",
         classes=cohort.classes,
         series=series,
         colours=COLOURS,
@@ -61,4 +48,4 @@ def network_chart(cohort: Cohort) -> str:
         }
     pairs = cohort.pairs()
     strongest = max((pair.jaccard for pair in pairs), default=1)
-    return render("network.svg", nodes=nodes, pairs=pairs, strongest=strongest)
+    return _svg("cohort/network.svg", nodes=nodes, pairs=pairs, strongest=strongest)

@@ -12,16 +12,17 @@ import pyarrow as pa
 import spacy
 from spacy.language import Language
 
-from tcm_spacy.batch.cohort.charts import network_chart, rates_chart, render
+from tcm_spacy.batch.cohort.charts import network_chart, rates_chart
 from tcm_spacy.batch.extraction import chunks
+from tcm_spacy.batch.report.templates import render
 from tcm_spacy.batch.writers.tables import CsvSink
 from tcm_spacy.clinical.depression.cohort import Cohort, Pair, Rate
 from tcm_spacy.clinical.depression.diagnosis import SEVERITIES
-from tcm_spacy.components.depression import configure_depression
 from tcm_spacy.files import BadRow, InputError, Record
-from tcm_spacy.files.grouping import cell_of
+from tcm_spacy.files.records import cell_of
 from tcm_spacy.results.fields import DEPRESSION
 from tcm_spacy.schema.depression import Depression
+from tcm_spacy.user_depression import configure_depression
 
 COMPONENT = "tcm_depression"
 NOT_STATED, BLANK = "none stated", "(blank)"
@@ -135,7 +136,7 @@ def _write_charts(summary: Summary, by: str, folder: Path) -> None:
     cohort = summary.cohort
     rates, network = rates_chart(cohort, summary.groups), network_chart(cohort)
     page = render(
-        "cohort.html",
+        "cohort/cohort.html",
         by=by,
         records=cohort.sizes.total(),
         bad_rows=summary.bad_rows,

@@ -12,9 +12,8 @@ from tcm_spacy.clinical.cues import builtin_cues, cues_from_rows
 from tcm_spacy.clinical.depression.subjects import REACH, with_subjects
 from tcm_spacy.schema.entities import Assertion
 from tcm_spacy.text.folding import HAN, fold
+from tcm_spacy.text.reading import Span
 from tcm_spacy.text.tables import data_rows
-
-Span = tuple[int, int]
 
 _SHARED_KINDS = ("denied", "resolved", "stop", "pseudo")
 _LISTED = ("SYMPTOM", "DISEASE")

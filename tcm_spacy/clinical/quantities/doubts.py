@@ -8,8 +8,7 @@ from tcm_spacy.clinical.quantities.mentions import merge_mentions
 from tcm_spacy.clinical.quantities.names import words
 from tcm_spacy.clinical.quantities.naming import is_prose
 from tcm_spacy.clinical.quantities.quantity import Mention, Quantity, style_of
-
-Span = tuple[int, int]
+from tcm_spacy.text.reading import Span
 
 _BEFORE, _AFTER, _AFTER_SIZE = 24, 8, 16
 _FOLLOWS_WITHIN = 1

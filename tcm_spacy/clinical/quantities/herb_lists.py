@@ -11,8 +11,7 @@ from tcm_spacy.clinical.quantities.herb_names import herbs_named
 from tcm_spacy.clinical.quantities.names import any_of, known_names, words, worked_pattern
 from tcm_spacy.schema.quantities import Measurement
 from tcm_spacy.text.folding import HAN
-
-Span = tuple[int, int]
+from tcm_spacy.text.reading import Span
 
 
 @dataclass(slots=True)

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable
 from itertools import pairwise
 
-from tcm_spacy.clinical.quantities.herb_lists import Item, Span, is_listed
+from tcm_spacy.clinical.quantities.herb_lists import Item, is_listed
 from tcm_spacy.text.lexicon import Match
+from tcm_spacy.text.reading import Span
 
 _LOOK_BACK = 14
 _PACKETS = "[0-9一二两三四五六七八九十]{1,3}[剂帖付]"

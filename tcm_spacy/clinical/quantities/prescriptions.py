@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 
 from tcm_spacy.clinical.analysis import Analysis
-from tcm_spacy.clinical.quantities.herb_lists import Item, Span, list_items, read_lists
+from tcm_spacy.clinical.quantities.herb_lists import Item, list_items, read_lists
 from tcm_spacy.clinical.quantities.herb_names import Herb, find_fused, herbs_named, is_processing
 from tcm_spacy.clinical.quantities.mentions import merge_mentions
 from tcm_spacy.clinical.quantities.names import words
@@ -18,6 +18,7 @@ from tcm_spacy.clinical.quantities.prescribing import (
 from tcm_spacy.clinical.quantities.rows import typed
 from tcm_spacy.schema.quantities import Measurement, PrescribedHerb, Prescription
 from tcm_spacy.text.lexicon import Match
+from tcm_spacy.text.reading import Span
 
 _HERBAL = ("HERB", "FORMULA", "SUBSTANCE")
 _DISTANT = ("gatm", "nearest")

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-Span = tuple[int, int]
+from tcm_spacy.text.reading import Span
 
 
 class Tree(NamedTuple):

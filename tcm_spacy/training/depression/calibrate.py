@@ -11,12 +11,12 @@ from spacy.language import Language
 from tcm_spacy.clinical.depression.matching import PhraseMatch
 from tcm_spacy.clinical.depression.scoring import Scores, class_scores
 from tcm_spacy.clinical.depression.seeds import SELF_HARM
-from tcm_spacy.components.depression import configure_depression
 from tcm_spacy.results.fields import DEPRESSION
 from tcm_spacy.schema.depression import Depression, LabelledText
 from tcm_spacy.training.command import run
 from tcm_spacy.training.depression.texts import read_texts
 from tcm_spacy.training.saving import save_pipeline
+from tcm_spacy.user_depression import configure_depression
 
 COMPONENT = "tcm_depression"
 GRID = tuple(step / 100 for step in range(40, 100))

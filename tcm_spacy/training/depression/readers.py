@@ -11,7 +11,7 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from tcm_spacy.clinical.depression.seeds import BUILTIN_SEEDS, load_seeds
-from tcm_spacy.results.depression_gold import GOLD_PHRASES, LESSON
+from tcm_spacy.results.gold import GOLD_PHRASES, LESSON
 from tcm_spacy.schema.depression import Lesson
 from tcm_spacy.text.folding import fold
 from tcm_spacy.training.depression.teach import read_taught

@@ -15,7 +15,7 @@ import typer
 from tcm_spacy.clinical.depression.diagnosis import stated_diagnosis
 from tcm_spacy.extras import needs
 from tcm_spacy.files import InputError, ReadOptions, Record, RecordSource
-from tcm_spacy.files.grouping import cell_of
+from tcm_spacy.files.records import cell_of
 from tcm_spacy.results.fields import DEPRESSION
 from tcm_spacy.text.folding import fold
 from tcm_spacy.training.command import run

@@ -9,7 +9,7 @@ from spacy.language import Language
 from spacy.training import Example
 from spacy.util import minibatch
 
-from tcm_spacy.components.intent import GOLD, PARAPHRASE
+from tcm_spacy.results.gold import GOLD_INTENTS, PARAPHRASE
 from tcm_spacy.training.intent.rows import read_labelled
 from tcm_spacy.training.rows import Row, read_rows
 
@@ -43,7 +43,7 @@ class IntentCorpus:
     def __call__(self, nlp: Language) -> Iterator[Example]:
         for row in random.sample(self._rows, len(self._rows)):
             doc = nlp.make_doc(row["text"])
-            GOLD.write(doc, row["cats"])
+            GOLD_INTENTS.write(doc, row["cats"])
             if row.get("paraphrase"):
                 PARAPHRASE.write(doc, row["paraphrase"])
             yield Example(doc, doc)  # spaCy copies the first before it predicts

@@ -12,7 +12,7 @@ from spacy.tokens import Doc
 from spacy.training import Example
 
 from tcm_spacy.files import InputError
-from tcm_spacy.results.quantities import GOLD_QUANTITIES, UNANNOTATED
+from tcm_spacy.results.gold import GOLD_QUANTITIES, UNANNOTATED
 from tcm_spacy.schema.quantities import LabelledQuantity
 from tcm_spacy.training.held_out import digest
 from tcm_spacy.training.quantities.sources import read_texts

@@ -4,20 +4,14 @@ from typing import Any
 
 from thinc.api import Optimizer
 
-from tcm_spacy.extras import needs
+from tcm_spacy.training.word2vec import word2vec
 
 
-def word2vec(texts: list[list[str]], width: int, *, epochs: int, window: int) -> dict[str, Any]:
+def start_vectors(texts: list[list[str]], width: int, **settings: int) -> dict[str, Any]:
     """A vector for each unit that occurs at least three times."""
-    with needs("train"):
-        from gensim.models import Word2Vec
-
-    model = Word2Vec(vector_size=width, window=window, min_count=3, workers=1, seed=0)
-    model.build_vocab(texts)
-    if len(model.wv):
-        model.train(texts, total_examples=len(texts), epochs=epochs)
+    vectors = word2vec(texts, width, min_count=3, seed=0, **settings)
     # Rarest first, so that the commoner of two words wins a shared row.
-    return {unit: model.wv[unit] for unit in reversed(model.wv.index_to_key)}
+    return {unit: vectors[unit] for unit in reversed(vectors.index_to_key)}
 
 
 class AdaGrad(Optimizer):

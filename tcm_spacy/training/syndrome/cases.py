@@ -74,7 +74,7 @@ def read_examples(path: Path | None, nlp: Language) -> Iterator[Example]:
     """Each Doc is one token: the component cuts words itself, and tokens would fill the memory."""
     if path is None:
         raise ValueError("Give the cases with --paths.train and --paths.dev.")
-    cases = read_cases(path)
+    cases = read_cases(Path(path))
     labels = label_names(cases)
     vocab = Vocab()  # not the pipeline's, which would be saved with every record in it
     for case in cases:
