@@ -47,6 +47,12 @@ def piped(nlp: Language, texts: list[str]) -> float:
     return seconds(lambda: list(nlp.pipe(texts)))
 
 
+def warmed(name: str, sets: dict[str, list[str]]) -> Language:
+    nlp = spacy.load(name)
+    piped(nlp, [texts[0][:300] for texts in sets.values()])
+    return nlp
+
+
 def one_by_one(nlp: Language, texts: list[str]) -> float:
     """The median seconds for one text."""
     return statistics.median(seconds(partial(nlp, text)) for text in texts)
@@ -83,10 +89,8 @@ def row(what: str, ours: float, peer: float) -> None:
 
 def main(corpora: Path, characters: int = 100_000) -> None:
     sets = inputs(corpora, characters)
-    nlp, peer = spacy.load("tcm_spacy"), spacy.load(PEER)
+    nlp, peer = warmed("tcm_spacy", sets), warmed(PEER, sets)
     jieba = spacy.blank("zh", config={"nlp": {"tokenizer": {"segmenter": "jieba"}}})
-    for pipeline in (nlp, peer, jieba):
-        piped(pipeline, [texts[0][:300] for texts in sets.values()])
     print(f"{os.cpu_count()} cores; about {characters:,} characters a set\n")
     print("| Job | Ours, ms | Peer, ms | Speed |\n|---|--:|--:|--:|")
     peer_times = {kind: piped(peer, texts) for kind, texts in sets.items()}
@@ -100,10 +104,13 @@ def main(corpora: Path, characters: int = 100_000) -> None:
     piped(jieba, cases)  # both vocabularies have now seen these words
     with nlp.select_pipes(enable=[]):
         row("tokenizer against jieba mode, case records", piped(nlp, cases), piped(jieba, cases))
+    # Texts that no pipeline has read yet, since ours remembers clauses.
+    more = inputs(corpora, 2 * characters)
+    fresh = {kind: more[kind][len(texts) :] for kind, texts in sets.items()}
     singles = {
-        "a 300-character case record": [text[:300] for text in cases if len(text) >= 300][:60],
-        "a 300-character note": [t[:300] for t in sets["hospital notes"] if len(t) >= 300][:60],
-        "a short query": sets["short queries"][:200],
+        "a 300-character case record": [t[:300] for t in fresh["case records"] if t[299:]][:60],
+        "a 300-character note": [t[:300] for t in fresh["hospital notes"] if t[299:]][:60],
+        "a short query": fresh["short queries"][:200],
     }
     for kind, texts in singles.items():
         row(f"`nlp(text)`, {kind}", one_by_one(nlp, texts), one_by_one(peer, texts))
@@ -117,7 +124,7 @@ def main(corpora: Path, characters: int = 100_000) -> None:
     added = in_new_process("import tcm_spacy")
     print(f"\nOur entry points add {added * 1000:.0f} ms to any pipeline.\n")
 
-    times = {kind: by_component(nlp, texts) for kind, texts in sets.items()}
+    times = {kind: by_component(warmed("tcm_spacy", sets), texts) for kind, texts in sets.items()}
     print(f"| µs a character | {' | '.join(sets)} |\n|---|{'--:|' * len(sets)}")
     for name in times["case records"]:
         cells = (times[kind][name] * 1e6 / sum(map(len, texts)) for kind, texts in sets.items())

@@ -52,7 +52,7 @@ def _split(labelled: list[Row]) -> tuple[list[Row], list[Row]]:
     return train, tune
 
 
-def _unlabelled(sources: Sources, train: list[Row], taken: set[str]) -> list[Row]:
+def _unlabelled(sources: Sources, train: list[Row], taken: set[str], each: int) -> list[Row]:
     rng = random.Random(0)
 
     def is_new(text: str) -> bool:
@@ -67,14 +67,14 @@ def _unlabelled(sources: Sources, train: list[Row], taken: set[str]) -> list[Row
     variations = Variations(seeds + real[: len(seeds) // 2], rng)
     altered = (
         variations.altered(rng.choice(real if real and rng.random() < 0.2 else seeds))
-        for _ in range(ALTERED_PER_LABELLED * len(seeds))
+        for _ in range(each * len(seeds))
     )
     rows = [{"text": text, "real": True} for text in real]
     rows += [{"text": _query(text), "real": False} for text in altered if is_new(text)]
     return rows
 
 
-def convert(sources: Sources, out: Path) -> dict[str, int]:
+def convert(sources: Sources, out: Path, altered: int = ALTERED_PER_LABELLED) -> dict[str, int]:
     """Write the files, and count their rows."""
     held_out = {_key(row["text"]) for row in sources.test} - {""}
     labelled = [
@@ -84,12 +84,13 @@ def convert(sources: Sources, out: Path) -> dict[str, int]:
     ]
     train, tune = _split(labelled)
     held_out |= {_key(row["text"]) for row in tune + sources.new_intents}
+    taken = held_out | {_key(row["text"]) for row in train}
     files = {
         "train": train,
         "tune": tune,
         "test": sources.test,
         "new_intents": sources.new_intents,
-        "unlabelled": _unlabelled(sources, train, held_out | {_key(r["text"]) for r in train}),
+        "unlabelled": _unlabelled(sources, train, taken, altered),
         "paraphrases": [
             {"text": _query(pair[0]), "paraphrase": _query(pair[1])}
             for pair in sources.paraphrases
@@ -107,6 +108,7 @@ def main(
     out: Path = typer.Argument(),
     unlabelled: Path | None = typer.Option(None, help="More of your queries, without labels."),
     statements: list[Path] = typer.Option([], help="Texts that ask nothing. Repeat for several."),
+    altered: int = typer.Option(ALTERED_PER_LABELLED, min=0, help="For each labelled query."),
 ) -> None:
     stated = _statements(statements)
     if source.is_dir():
@@ -114,7 +116,7 @@ def main(
     else:
         sources = Sources(read_labelled(source), statements=stated)
     sources.unlabelled += read_texts(unlabelled)
-    print(convert(sources, out))
+    print(convert(sources, out, altered))
 
 
 if __name__ == "__main__":
