@@ -39,6 +39,8 @@ def test_each_link_says_how_it_was_made(measure, text, expected, how):
         ("血压由180/100mmHg降至130/80mmHg", ["血压", "血压"]),
         ("处方：云苓9克，苍耳风草12克", ["云苓", "苍耳风草"]),
         ("炒白\n术10g", ["炒白术"]),
+        ("美托洛尔25mg调整为50mg", ["美托洛尔", "美托洛尔"]),
+        ("血压最高180/110mmHg，平时控制在130/80mmHg", ["血压", "血压"]),
         ("距肛门8cm见肿物", []),
         ("白术、甘草，每服三钱", []),
     ],
@@ -50,6 +52,19 @@ def test_entities_are_as_typed(linked, text, entities):
 def test_a_change_and_an_axis_are_kept_as_the_attribute(measure):
     rows = measure("体重下降5kg，淋巴结短径约1.2cm，体重降至60kg")
     assert [row["attribute"] for row in rows] == ["下降", "短径", None]
+
+
+@pytest.mark.parametrize(
+    ("text", "attributes"),
+    [
+        ("肌酐较前下降30μmol/L", ["下降"]),
+        ("血压较前升高20mmHg", ["升高"]),
+        ("泼尼松30mg/d，每周减5mg", [None, "减"]),
+        ("白细胞降低2.1×10^9/L，血红蛋白下降至80g/L", [None, None]),
+    ],
+)
+def test_a_difference_is_told_from_a_level(measure, text, attributes):
+    assert [row["attribute"] for row in measure(text)] == attributes
 
 
 def test_the_tagger_alone_finds_a_name_outside_the_lexicon(nlp):

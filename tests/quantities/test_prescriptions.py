@@ -110,9 +110,36 @@ def test_changes(herbs, text, expected):
 
 
 @pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("原方减黄连为3g", [("黄连", 3, "adjusted")]),
+        ("上方加黄芪至50g", [("黄芪", 50, "adjusted")]),
+        ("上方减少附子用量至6g", [("附子", 6, "adjusted")]),
+        ("上方黄芪30g→60g", [("黄芪", 60, "adjusted")]),
+        ("上方黄芪调整为45g，白术改成15g", [("黄芪", 45, "adjusted"), ("白术", 15, "adjusted")]),
+        ("上方大黄减半，加厚朴10g", [("大黄", None, "adjusted"), ("厚朴", 10, "added")]),
+        ("上方黄连减为3g，加干姜2g", [("黄连", 3, "adjusted"), ("干姜", 2, "added")]),
+        ("上方加丹参15g，黄芪用至60g", [("丹参", 15, "added"), ("黄芪", 60, "adjusted")]),
+        ("上方加黄芪30g，改白术为15g", [("黄芪", 30, "added"), ("白术", 15, "adjusted")]),
+        ("原方不用麻黄，加防风10g", [("麻黄", None, "removed"), ("防风", 10, "added")]),
+        ("以太子参30g代党参", [("太子参", 30, "added"), ("党参", None, "removed")]),
+        ("上方党参换成红参10g", [("党参", None, "removed"), ("红参", 10, "added")]),
+    ],
+)
+def test_changes_with_their_doses(herbs, text, expected):
+    assert herbs(text, "normal", "dose", "change") == expected
+    assert set(herbs(text, "note")) == {(None,)}
+
+
+def test_herbs_in_equal_parts(herbs):
+    assert herbs("人参 白术 茯苓各等分", "normal") == [("人参",), ("白术",), ("茯苓",)]
+
+
+@pytest.mark.parametrize(
     "text",
     [
         "高血压患者能吃党参吗？",
+        "既往服用附子30g后心悸。",
         "忌用附子、干姜、肉桂。",
         "按：方中黄芪30g补气，当归、川芎、赤芍活血。",
         "奥沙利铂200mg，洛沙替尼80mg。",

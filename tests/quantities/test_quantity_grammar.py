@@ -16,6 +16,17 @@ from tcm_spacy import convert_unit
         ("郁金钱五分", 1.5, "钱"),
         ("人参一两二钱", 1.2, "两"),
         ("人参一两二钱五分", 1.25, "两"),
+        ("芍药一两六铢", 1.25, "两"),
+        ("白细胞1万2", 1.2, "万"),
+        ("白细胞1万2千", 1.2, "万"),
+        ("白细胞3千5", 3.5, "千"),
+        ("体重60千克", 60, "千克"),
+        ("血红蛋白 98 ↓ g/L 115-150", 98, "g/L"),
+        ("沙库巴曲缬沙坦49/51mg", [49, 51], "mg"),
+        ("缬沙坦氨氯地平80/5mg", [80, 5], "mg"),
+        ("诺和锐30U", 30, "U"),
+        ("门冬胰岛素30单位", 30, "单位"),
+        ("门冬胰岛素30 早14单位", 14, "单位"),
         ("人参半两", 0.5, "两"),
         ("人参两钱", 2, "钱"),
         ("熟地二两", 2, "两"),
@@ -189,3 +200,14 @@ def test_conversion(value, unit, to, standard, expected):
 def test_conversion_never_guesses(arguments, message):
     with pytest.raises(ValueError, match=message):
         convert_unit(*arguments)
+
+
+@pytest.mark.parametrize("text", ["孕38+2周", "孕38周+2", "孕38周+2天"])
+def test_weeks_plus_days_are_one_duration(measure, text):
+    [row] = measure(text)
+    assert (row["value"], row["unit"]) == (pytest.approx(38 + 2 / 7), "周")
+
+
+def test_a_value_not_reached_is_an_upper_bound(measure):
+    [row] = measure("心率未达100次/分")
+    assert (row["comparator"], row["value"]) == ("<", 100)

@@ -95,6 +95,7 @@ _HALF = "半(?![枝边]莲|[硫贝]丸|夏(?!枯))(?<![天日月年周岁时]半
 _CHINESE_GOES_ON = re.compile(f"[-~—至到乘]{_ANY}")
 _DASH_AS_ONE = re.compile("一(?<=[0-9]一)(?=[0-9])")
 _OPENS_UNIT = r" ?\((?=[a-zμ×][^()]{0,7}/[a-zμ]{1,3}\))"  # 5.6(mmol/L)
+_FLAG = " ?[↑↓] ?(?=[^ ,;]{1,6}/|%|fl|pg)"  # a pasted report: 98 ↓ g/L
 _HALVED = ("weight", "time", "age", "count")
 
 
@@ -106,7 +107,8 @@ def _pattern() -> re.Pattern[str]:
         rf"|(?P<one>[钱两寸斤分])(?<![部成充水马].)(?:{_HALF}|(?<=钱)(?=[二五]分))"
         rf"|(?:(?!{_SPACED_DECIMAL})(?P<damaged>{_DAMAGED}){_MEASURED}|(?P<arabic>{_ARABIC})|(?P<chinese>{_CHINESE}))"
         r"(?P<more>个半(?=月|小时|钟头)|个?[余多来数几](?=[^0-9])|\+(?=[年月天周岁斤]|个月|小时))?"
-        rf"(?:(?:[\s|]|\)(?=[×x*]10)|{_OPENS_UNIT})?(?P<unit>{unit_pattern()}))?(?P<half>{_HALF})?)"
+        rf"(?:(?:{_FLAG}|[\s|]|\)(?=[×x*]10)|{_OPENS_UNIT})?"
+        rf"(?P<unit>{unit_pattern()}))?(?P<half>{_HALF})?)"
     )
 
 

@@ -10,6 +10,11 @@ MAX_GAP = 48
 LIST_GAP = r"(?:\([^()]{0,20}\))?\s?(?:[、,和及与/.]|以及)?\s?"
 # Reversed: 酒炒半黑, 炙黄, 去净油.
 _WORKED = r"[黄黑焦枯香透]半?[炒炙煅煨焙][酒醋盐水姜汁蜜]{0,3}|[油毛皮心核壳]净去"
+_CHANGES = "下降|上升|升高|增高|降低|减少|增加|减量|加量|[升降增减加]"
+# 白细胞降低2.1 gives the low value itself, so most verbs need a word of comparison.
+_CHANGE = re.compile(
+    rf"(?:(?:[较比]|每[周天日月])[^,。;]{{0,5}}?({_CHANGES})|({_CHANGES})了|(下降|增加))[约近]? ?$"
+)
 
 
 @cache
@@ -56,6 +61,12 @@ def attribute_in(gap: str) -> tuple[int, int] | None:
     """The span of the last word such as 短径 or 下降, unless it leads up to a value (下降至)."""
     matches = list(_attribute().finditer(gap))
     return matches[-1].span() if matches and is_filler(gap[matches[-1].end() :]) else None
+
+
+def change_in(gap: str) -> tuple[int, int] | None:
+    """The span of a verb that makes the next value a difference: 较前升高, 降了, 每周减."""
+    match = _CHANGE.search(gap)
+    return match.span(match.lastindex or 0) if match else None
 
 
 @cache

@@ -22,9 +22,9 @@ _MAX_CHAIN = 8
 # How many of the second unit make the first. A 斤 has held both 16 and 10 两.
 _PARTS = {
     ("两", "钱"): 10, ("两", "分"): 100, ("两", "厘"): 1000, ("钱", "分"): 10, ("钱", "厘"): 100,
-    ("分", "厘"): 10, ("斤", "两"): None, ("尺", "寸"): 10, ("寸", "分"): 10,
+    ("两", "铢"): 24, ("分", "厘"): 10, ("斤", "两"): None, ("尺", "寸"): 10, ("寸", "分"): 10,
     ("年", "个月"): 12, ("年", "月"): 12, ("岁", "个月"): 12, ("岁", "月"): 12, ("周", "天"): 7,
-    ("小时", "分"): 60, ("小时", "分钟"): 60, ("分", "秒"): 60,
+    ("小时", "分"): 60, ("小时", "分钟"): 60, ("分", "秒"): 60, ("万", "千"): 10,
 }  # fmt: skip
 _SCHEDULES = {"qd": 1.0, "qn": 1.0, "bid": 2.0, "tid": 3.0, "qid": 4.0}
 _ION = re.compile(r"(?<![a-z])(?:(?:na|k|ca2?|mg2?|fe[23])\+|(?:cl|hco3)-)$")
@@ -82,6 +82,9 @@ def _chains(chars: str) -> Iterator[tuple[list[Atom], str]]:
                 if gap in ("", "零") and (whole := _compound(chars, last, atom)):
                     atoms[-1] = whole
                     continue
+                if gap == "+" and (whole := _weeks_and_days(last, atom)):
+                    atoms[-1] = whole
+                    continue
                 sign = _SIGNS.get(gap)
                 if gap in ("和", "与") and chars.startswith(("之间", "间"), atom.end):
                     sign = "-"
@@ -107,7 +110,7 @@ def _compound(chars: str, whole: Atom, part: Atom) -> Atom | None:
     else:
         ends = not chars[part.end : part.end + 1].isalpha() or first in ("度", "米")
         if (
-            first not in ("两", "钱", "度", "米")
+            first not in ("两", "钱", "度", "米", "万", "千")
             or not ends
             or part.end - part.start > 1 + (first == "米")
         ):
@@ -122,6 +125,17 @@ def _compound(chars: str, whole: Atom, part: Atom) -> Atom | None:
         for value in (part.value, part.value_max)
     )
     return whole._replace(end=part.end, value=low, value_max=high)
+
+
+def _weeks_and_days(weeks: Atom, days: Atom) -> Atom | None:
+    """38+2周, 38周+2 and 38周+2天 are all 38 weeks and 2 days."""
+    codes = tuple(atom.unit.code or "" if atom.unit else None for atom in (weeks, days))
+    if codes not in ((None, "wk"), ("wk", None), ("wk", "d")):
+        return None
+    if not weeks.value or days.value is None or days.value not in range(7):
+        return None
+    value = round(weeks.value + days.value / 7, 6)
+    return (weeks if weeks.unit else days)._replace(start=weeks.start, end=days.end, value=value)
 
 
 def _joins(left: Atom, sign: str, right: Atom) -> bool:

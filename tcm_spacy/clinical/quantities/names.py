@@ -27,6 +27,7 @@ _NUMBERED_NAME = re.compile(
     r"|(?<=[餐饭]后)[1-3一二两半]个?(?:小时|h)(?=[ :为约]?[0-9])"
     r"|(?:(?<=抗原)|(?<=抗原-))(?:125|19-?9|15-?3|72[-.]?4|242|50)(?![0-9]?\.?[0-9]? ?[uikn]))"
 )
+_INSULIN_UNITS = re.compile(" ?(?:i?u(?![a-z])|个?单位)")
 _GOES_ON = re.compile(r"\.[0-9]|[0-9]{1,6}(?P<decimal>\.[0-9]| ?(?:[unpmμik][a-z]{0,3}/|[mμu]g))?")
 _TEMPERATURE = re.compile(r"t[34][0-9](?:\.[0-9])? ?[℃°度]")
 
@@ -128,6 +129,8 @@ def hide_numerals_in_names(chars: str) -> str:
 def _runs_into_number(chars: str, start: int, end: int) -> bool:
     """Whether the name is an accident of its neighbours: T3 in T38.5℃, 半夏 in 钱半夏枯草."""
     if chars[end - 1].isdigit():
+        if _INSULIN_UNITS.match(chars, end) and known_names().get(chars[start:end]) == "DRUG":
+            return True  # 诺和锐30U is a dose of 诺和锐, not the premix 诺和锐30
         number = _GOES_ON.match(chars, end)
         # FT34.5 is FT3 at 4.5, but CD34 is no CD3.
         return bool(number and (not number["decimal"] or _TEMPERATURE.match(chars, start)))

@@ -12,24 +12,29 @@ _LOOK_BACK = 14
 _PACKETS = "[0-9一二两三四五六七八九十]{1,3}[剂帖付]"
 
 _REMOVES = re.compile(
-    "(?:去掉|除去|去除|撤去|停用|(?<![过失死散辞离回出退消])去|(?<![消解切清排祛])除"
-    r"|(?<![加大渐稍略已锐递])(?P<less>减)去?)[了:]?\s?$"
+    "(?:去掉|除去|去除|撤去|停用|(?<=[上原前]方)不用|(?<![过失死散辞离回出退消])去|(?<![消解切清排祛])除"
+    r"|(?<![加大渐稍略已锐递])(?P<less>减)[去少]?)[了:]?\s?$"
 )
 _ADDS = re.compile(
     "(?:加入|加用|加上|增入|增加|(?<![参更愈])加|增|(?<=[方内再,])入|添|加[^,。;]{2,7}之)"
     r"[了以:]?[\s|]?$"
 )
 _ADJUSTS = re.compile("(?:重用|加重|倍用?|改)$")
-_NEW_DOSE = re.compile("[改加增减]+[为至到]|改用?$|重用|减量|加量")
-_SWAPS = re.compile(",?(?:改为|改用|换成|换为|换|改|易)")
+_NEW_DOSE = re.compile("[改加增减]+[为至到成]|改用?$|重用|减量|加量|调整|用[至到]")
+# After a verb, 至 or 为 brings the new dose: 减黄连为3g, 加黄芪至50g.
+_TO_DOSE = re.compile("(?:[用剂]?量)?[至到为]")
+_RESIZED = re.compile("(?:[用剂]?量)?(?:减半|加倍|[加减]量)(?=$|[,。;\\s])")
+_SWAPS = re.compile(",?(?:改为|改用|换成|换为|改成|换用|换|改|易|代替|替代|代)")
 _PRESCRIBES = re.compile(
     r"(?:[方用予与投拟药以服]|如下|组成|加减|加味|主之|[汤散丸饮煎])[:;,。]?[\s|(]{0,2}$"
 )
 _WITHHOLDS = re.compile(
-    "(?:[忌禁勿误]|不[宜可能]|[不未][用服加去]|慎用|避免|[前他]医|曾[服用予]|屡[服用进]|对$)"
+    "(?:[忌禁勿误]|不[宜可能]|(?<![上原前]方)不用|未用|[不未][服加去]|既往[服用予]|慎用|避免|[前他]医|曾[服用予]|屡[服用进]|对$)"
     r"[^,。;:|\s]{0,5}$"
 )
-_LIST_ENDS = re.compile(rf"$|[\s。;|/)]|,?(?:{_PACKETS}|水煎|煎服|为引|治之|而愈)|等[味药,。]|,")
+_LIST_ENDS = re.compile(
+    rf"$|[\s。;|/)]|,?(?:{_PACKETS}|水煎|煎服|为引|治之|而愈)|等[味药,。]|各?等[分份]|,"
+)
 _EXPLAINS = re.compile(
     r"(?:(?<![上原前于处])方中(?![加去减再])|方解|[按评][语:]|[\[【]按)[^。]{0,200}"
 )
@@ -65,7 +70,8 @@ def prescribed_lists(chars: str, runs: list[list[Item]]) -> list[list[Item]]:
             continue
         change = _swap(chars, runs, index, before) or _change(before, run[0])
         _mark(chars, run, change)
-        if change or any(item.dose for item in run) or _reads_as_a_list(chars, run, before):
+        stated = any(item.dose or item.change for item in run)
+        if stated or _reads_as_a_list(chars, run, before):
             kept.append(run)
     return kept
 
@@ -73,13 +79,20 @@ def prescribed_lists(chars: str, runs: list[list[Item]]) -> list[list[Item]]:
 def _swap(chars: str, runs: list[list[Item]], index: int, before: str) -> str | None:
     """生地改熟地 drops the first, but 以熟地易生地 the second."""
     run = runs[index]
-    if index + 1 < len(runs) and _SWAPS.fullmatch(chars, run[-1].stop, runs[index + 1][0].start):
-        return (
-            "added" if chars[run[-1].stop] == "易" and before[-1:] in tuple("以用") else "removed"
-        )
-    if index and _SWAPS.fullmatch(chars, runs[index - 1][-1].stop, run[0].start):
+    if index + 1 < len(runs) and _are_swapped(chars, run, runs[index + 1][0]):
+        verb = chars[run[-1].stop]
+        replaces = verb in "代替" or (verb == "易" and before[-1:] in tuple("以用"))
+        return "added" if replaces else "removed"
+    if index and _are_swapped(chars, runs[index - 1], run[0]):
         return "removed" if runs[index - 1][-1].change == "added" else "added"
     return None
+
+
+def _are_swapped(chars: str, run: list[Item], following: Item) -> bool:
+    if not _SWAPS.fullmatch(chars, run[-1].stop, following.start):
+        return False
+    # In 加黄芪30g,改白术15g the second clause gives another herb a new dose.
+    return chars[run[-1].stop] != "," or not (run[-1].dose and following.dose)
 
 
 def _change(before: str, first: Item) -> str | None:
@@ -94,10 +107,14 @@ def _mark(chars: str, run: list[Item], change: str | None) -> None:
     for last, item in zip([None, *run], run, strict=False):
         if last and last.stop < item.start and "加" in chars[last.stop : item.start]:
             # After a full list, 加 only brings the closing herbs; after 去 it is an addition.
-            change = "added" if change else None
+            change = "added" if change or last.change else None
         elif change == "removed" and last and item.dose and not last.dose:
             change = None  # 去黄连,黄芪30g
-        restated = item.dose and _NEW_DOSE.search(chars, item.end, item.dose_start)
+        if item.dose:
+            gap = chars[item.end : item.dose_start]
+            restated = _NEW_DOSE.search(gap) or (change and _TO_DOSE.fullmatch(gap))
+        else:
+            restated = _RESIZED.match(chars, item.end)
         item.change = "adjusted" if restated else item.change or change
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from tcm_spacy.clinical.quantities.gaps import attribute_in
+from tcm_spacy.clinical.quantities.gaps import attribute_in, change_in
 from tcm_spacy.clinical.quantities.links import Link
 from tcm_spacy.clinical.quantities.quantity import Mention, Quantity
 from tcm_spacy.schema.quantities import Measurement
@@ -27,13 +27,7 @@ def measurement_rows(
     rows, last_end = [], 0
     for quantity, link in zip(quantities, links, strict=True):
         if link.names or not quantity.needs_entity:
-            attribute = None
-            if (
-                quantity.dimension in ("length", "area", None)
-                or quantity.unit_code == "kg"
-                or quantity.dimension == "weight"
-            ):
-                attribute = _attribute(text, reading, quantity, link, last_end)
+            attribute = _attribute(text, reading, quantity, link, last_end)
             rows += [
                 _row(text, reading, quantity, name, link.how, attribute)
                 for name in link.names or (None,)
@@ -47,7 +41,13 @@ def _attribute(
 ) -> str | None:
     before = [name.end for name in link.names if name.end <= quantity.start]
     first = max(floor, quantity.start - _ATTRIBUTE_REACH, *before)
-    span = attribute_in(reading.chars[first : quantity.start]) if first < quantity.start else None
+    gap = reading.chars[first : quantity.start]
+    if not gap:
+        return None
+    sized = quantity.dimension in ("length", "area", "weight", None) or quantity.unit_code == "kg"
+    span = attribute_in(gap) if sized else None
+    if span is None and quantity.kind == "measure":
+        span = change_in(gap)
     return typed(text, reading, first + span[0], first + span[1]) if span else None
 
 

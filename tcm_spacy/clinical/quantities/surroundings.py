@@ -8,7 +8,7 @@ from tcm_spacy.clinical.quantities.units import read_unit
 _COMPARATORS = {
     spelling: sign
     for sign, spellings in {
-        "<": "< 小于 低于 少于 不足 不到 未及 不满 未满 ﹤ 〈 &lt;",
+        "<": "< 小于 低于 少于 不足 不到 未及 未达 未达到 不满 未满 ﹤ 〈 &lt;",
         ">": "> 大于 高于 多于 超过 超出 超 ﹥ 〉 &gt;",
         "≤": "≤ ≦ ⩽ <= 小于等于 小于或等于 不超过 未超过 不能超过 不宜超过 不要超过"
         " 不得超过 不应超过 不可超过 没有超过 不大于 不高于 不多于 至多 最多为",

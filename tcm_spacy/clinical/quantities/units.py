@@ -23,10 +23,12 @@ _PER_VOLUME = r"(?= ?个?/ ?[lm升]| ?(?:iu|cop|拷贝))"
 UNSIGNED_POWER = rf"10(?:{_EXPONENT}|[~*e](?:9|12){_PER_VOLUME})"
 _POWER = (
     rf"[×x*✕╳] ?10(?:{_EXPONENT}|e\+?[0-9]{{1,2}}|[~* -]?[0-9]{{0,2}}{_PER_VOLUME})"
-    rf"|{UNSIGNED_POWER}|万"
+    rf"|{UNSIGNED_POWER}|万|千(?![克米帕卡焦里年金斤层张])"
 )
 _DIVISOR = r"1\.73|100|[125][024]|[1-9]"
 _DIVIDES = ("time", "volume", "area", "field", "mass", "times")
+# 80/5mg is the two strengths of one tablet, not 80 per 5 mg.
+_SECOND_STRENGTH = " ?/ ?[0-9]{1,3}(?:[muμ]g|[毫微]克)"
 # Orders are typed without spaces: 120MGD1, 1.5GBID.
 _ORDER_WORD = r"d[0-9]|iv|po|[btq]id|q[dnmw0-9]|i[mh]|civ|x[0-9]|vd"
 # Where herbs run together, 五分升麻 is no decilitre.
@@ -66,7 +68,10 @@ def unit_pattern() -> str:
     divisor = _any_of([*divisors, "分", "晚", "夜"])
     sign = r"(?: ?/ ?\(?|每(?=[升分毫立小])|(?<=kg)[·.*])"
     per = rf"{sign}(?:(?:{_DIVISOR}|第?一)?{divisor}|[片粒支丸袋])(?:(?<=[·.*][dh])\))?"
-    return rf"(?=[^,。、;)])(?:(?:{_POWER}) ?)?(?:(?!{_NOT_UNIT}){base})?(?:{per}){{0,3}}(?<! )"
+    return (
+        rf"(?=[^,。、;)])(?!{_SECOND_STRENGTH})"
+        rf"(?:(?:{_POWER}) ?)?(?:(?!{_NOT_UNIT}){base})?(?:{per}){{0,3}}(?<! )"
+    )
 
 
 @lru_cache(maxsize=2048)
@@ -105,7 +110,7 @@ def read_unit(spelling: str) -> Unit:
 
 
 def _scaled(unit: Unit, power: str) -> Unit:
-    digits = "4" if power == "万" else power.translate(_SUPERSCRIPTS).split("10", 1)[1]
+    digits = {"万": "4", "千": "3"}.get(power) or power.translate(_SUPERSCRIPTS).split("10", 1)[1]
     exponent = re.sub("[^0-9]", "", digits).lstrip("0")
     if not exponent or unit.code is None:  # ×10/L has lost its exponent
         return Unit(unit.dimension, None, None)
