@@ -20,10 +20,14 @@ _REST_OF_LIST = re.compile(
     rf",[{_SPAN},、及和或与 “”\"]++"
     r"(?:等(?:不适|症状|慢性病?|传染病|疾病)*+(?:病?史)?|病?史)(?=$|[,;。\s])"
 )
+# Three or more bare items after 否认 are one list, even without 史 or 等.
+_REST_OF_HISTORY = re.compile(rf"(?:,[{_SPAN}、及和]++){{2,}}(?=$|[;。{_NEW_LINE}]|,否认)")
 _JOINS_LIST = re.compile(r"\s*(?:[、及和与或/]|以及)?\s*")
 _BEFORE_BACKWARD_CUE = re.compile(
-    r"(?:[\s:”\"]|等|诸?症状?|之?[象势]|感|现象|情况|[均皆俱亦也已都即则便全]|已经|基本|完全|全部|随之|至今|一直|试验|检查|征)*+"
+    r"(?:[\s:”\"]|等|诸?症状?|之?[象势]|感|现象|情况|[均皆俱亦也已都即则便全]|已经|基本|完全|全部|随之|至今|一直|试验|检查|征|病?史)*+"
 )
+_BEFORE_HISTORY = re.compile("等?(?:疾?病|患者|病人)?的?(?:密切)?")
+_OPENS_ITEM = re.compile(rf"(?:^|[,;:。.、?()\s{_NEW_LINE}]|诊断)$")
 _TOUCHES = re.compile(r"[\s“\"]*(?:甚|再|太)?")
 _LONGEST_GAP = 12
 _LONGEST_LIST = 80
@@ -85,8 +89,13 @@ class ContextEngine:
             while following < len(spans) and spans[following][0] < found.end:
                 following += 1
             if found.cue.kind == "other":
-                reached = _forward(masked, spans, following, found, subject_limit, ())
+                reached = _history_of(masked, spans, following - 1, found, apart)
+                if not reached and found.cue.direction != "backward":
+                    reached = _forward(masked, spans, following, found, subject_limit, ())
                 subjects.update(dict.fromkeys(reached, found))
+            elif found.cue.text == "?":
+                if following and _is_queried(masked, spans[following - 1], found):
+                    statuses.setdefault(following - 1, found)
             elif found.cue.kind in STATUS_OF:
                 if _looks_back(masked, found):
                     for index in _backward(masked, spans, following - 1, found, apart):
@@ -114,6 +123,13 @@ def _limits(cues: list[_Found], length: int, kinds: tuple[str, ...]) -> list[int
         if found.cue.kind in kinds and found.cue.direction != "backward":
             length = found.start
     return limits[::-1]
+
+
+def _is_queried(masked: str, span: tuple[int, int], mark: _Found) -> bool:
+    """Whether a name is a tentative diagnosis (1.肺炎?) and not the end of a question."""
+    start, end = span
+    touches = mark.start - end <= 2 and not masked[end : mark.start].strip(" (")
+    return touches and bool(_OPENS_ITEM.search(masked[max(0, start - 2) : start]))
 
 
 def _looks_back(masked: str, found: _Found) -> bool:
@@ -157,18 +173,35 @@ def _scope_end(masked: str, found: _Found, limit: int) -> int:
     if stop is None:
         return limit
     if found.cue.scope == "list" and masked[stop.start() - 1] in (_SPAN, "史"):
-        rest = _REST_OF_LIST.match(masked, stop.start(), min(limit, stop.end() + _LONGEST_LIST))
+        reach = stop.end() + _LONGEST_LIST
+        rest = _REST_OF_LIST.match(masked, stop.start(), min(limit, reach))
+        if not rest and found.cue.text.startswith("否认"):
+            rest = _REST_OF_HISTORY.match(masked, stop.start(), reach)
         if rest:
             return rest.end()
     return stop.start()
 
 
-def _backward(
+def _history_of(
     masked: str, spans: Sequence[tuple[int, int]], last: int, found: _Found, apart: Container[int]
+) -> range:
+    """The spans that a subject cue closes, as in 高血压家族史. With a colon it is a heading."""
+    if found.cue.direction == "forward" or masked.startswith(":", found.end):
+        return range(0)
+    return _backward(masked, spans, last, found, apart, _BEFORE_HISTORY)
+
+
+def _backward(
+    masked: str,
+    spans: Sequence[tuple[int, int]],
+    last: int,
+    found: _Found,
+    apart: Container[int],
+    gap: re.Pattern[str] = _BEFORE_BACKWARD_CUE,
 ) -> range:
     if last < 0 or found.start - spans[last][1] > _LONGEST_GAP:
         return range(0)
-    if not _BEFORE_BACKWARD_CUE.fullmatch(masked, spans[last][1], found.start):
+    if not gap.fullmatch(masked, spans[last][1], found.start):
         return range(0)
     first = last
     while (
