@@ -10,19 +10,17 @@ vars:
   train_args: ""                      # passed to every `spacy train`
   ner_data: "${vars.corpora}"         # or your own BIO, brat, JSONL or DocBin labels
   words_data: "${vars.corpora}"       # or a file of words with spaces between them
-  boundaries: "tcm_spacy/data/boundaries.safetensors"
   mining_data: "${vars.runs}/corpus/yian/train.jsonl"
   ner_model: "${vars.runs}/ner_distilled/model-best"
   syndrome_model: "${vars.runs}/syndrome/pipeline"
   package_build: "wheel"
   books: "${vars.corpora}/corpus"            # or your own books and exports
-  corpus_args: "--leave-out ${vars.corpora}/corpus/ckcest_cases/val.txt"
+  corpus_args: ""                     # such as " --text-column 病案"
   gpu_id: -1                          # 0 trains the teachers and their students on the first GPU
   pretrain_config: "configs/pretrain_paper.cfg"
   pretrain_args: "--set whole_terms=true epochs=8"   # what the shipped weights' teacher had; wants a GPU
   base_encoder: "google-bert/bert-base-chinese"
-  ner_labelled: "${vars.runs}/corpus/ner/train/labelled.spacy"   # train/own.spacy for your own labels
-  ner_other_texts: "${vars.corpora}"
+  ner_teach_args: ""                  # " --parts 10" labels a tenth of the text
   quantities_data: "${vars.corpora}"
   quantities_treebank: "${vars.corpora}/syntax/ud_gsd_r1.4"
   quantities_convert_args: ""
@@ -32,13 +30,14 @@ vars:
   syndrome_columns: ""      # such as "--text-column 四诊 --syndrome-column 证型 --group-column 医生"
   syndrome_rules_args: ""
   depression_data: "${vars.corpora}"
+  depression_seeds: "tcm_spacy/data/depression/seeds.tsv"
   depression_encoder: "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
   depression_tune_args: "--steps 250"
   depression_cohort: "${vars.corpora}"  # or "FILE --label-column NAME"
   depression_compared: "literal word2vec doc2vec untuned"
   depression_compare_args: "--corpora ${vars.corpora}"
   intent_data: "${vars.corpora}"
-  intent_convert_args: "--statements ${vars.runs}/corpus/yian/train.jsonl --statements assets/labels/intent_remarks.jsonl"
+  intent_convert_args: ""             # such as " --statements records.csv"
   intent_encoder: "google-bert/bert-base-chinese"
 
 directories: ["runs"]
@@ -51,18 +50,21 @@ workflows:
     assemble, evaluate, package]
   smoke: [smoke-run]
   smoke-steps: [corpus, segmenter, mine-terms, ner-convert, ner-train, pretrain, ner-teacher, ner-teach, ner-distil,
-    quantities-convert, quantities-parser, quantities-train, quantities-linker, syndrome-own-convert, syndrome-own-vectors, syndrome-own-train, syndrome-own-rules,
+    quantities-convert, quantities-parser, quantities-train, quantities-own-linker, quantities-linker, syndrome-own-convert, syndrome-own-vectors, syndrome-own-train, syndrome-own-rules,
     depression-convert, depression-tune, depression-teach, depression-train, depression-triggers, depression-calibrate, depression-screen,
     intent-convert, intent-transformer-stage1, intent-transformer-stage2, intent-distil, intent-stage1, intent-stage2, intent-calibrate, intent-evaluate,
     assemble, evaluate, package]
   ner: [ner-convert, ner-train, ner-evaluate]
-  distil: [pretrain, ner-teacher, ner-teach, ner-distil]
+  encoder: [corpus, pretrain]
+  distil: [corpus, ner-convert, pretrain, ner-teacher, ner-teach, ner-distil]
   quantities: [quantities-convert, quantities-parser, quantities-train, quantities-linker]
-  syndrome: [syndrome-convert, syndrome-vectors, syndrome-train, syndrome-rules]
+  quantities-own: [quantities-convert, quantities-train, quantities-own-linker]
+  syndrome: [corpus, syndrome-convert, syndrome-vectors, syndrome-train, syndrome-rules]
   syndrome-own: [syndrome-own-convert, syndrome-own-vectors, syndrome-own-train, syndrome-own-rules]
-  depression: [depression-convert, depression-tune, depression-teach, depression-train, depression-triggers, depression-calibrate, depression-screen]
+  depression-own: [depression-convert, depression-tune, depression-teach, depression-train, depression-triggers, depression-calibrate]
+  depression: [corpus, depression-convert, depression-tune, depression-teach, depression-train, depression-triggers, depression-calibrate, depression-screen]
   intent: [intent-convert, intent-transformer-stage1, intent-transformer-stage2, intent-distil, intent-stage1, intent-stage2, intent-calibrate, intent-evaluate]
-  intent-default: [intent-convert, intent-transformer-stage1, intent-transformer-stage2, intent-more-teachers, intent-distil, intent-stage1, intent-stage2, intent-calibrate, intent-evaluate]
+  intent-default: [corpus, intent-convert, intent-transformer-stage1, intent-transformer-stage2, intent-more-teachers, intent-distil, intent-stage1, intent-stage2, intent-calibrate, intent-evaluate]
 
 commands:
   # The whole pipeline
@@ -95,6 +97,11 @@ commands:
     script:
       - "python -m tcm_spacy.training.assemble tcm_spacy/pipeline --base ${vars.runs}/pipeline"
     deps: ["${vars.runs}/pipeline"]
+  - name: ship-segmenter
+    help: "Make the trained word-boundary model this checkout's"
+    script:
+      - python -c "import shutil; shutil.copy('${vars.runs}/boundaries.safetensors', 'tcm_spacy/data')"
+    deps: ["${vars.runs}/boundaries.safetensors"]
   - name: smoke-run
     help: "Run the steps offline, for a few updates, on the samples"
     script:
@@ -103,10 +110,9 @@ commands:
         --vars.runs=runs/smoke
         --vars.train_args ' --training.max_steps 2 --training.eval_frequency 1'
         --vars.package_build=none
-        --vars.books=assets/samples/case_book.txt --vars.corpus_args=
-        --vars.words_data=assets/samples/words.txt --vars.boundaries=runs/smoke/boundaries.safetensors
+        --vars.books=assets/samples/case_book.txt
+        --vars.words_data=assets/samples/words.txt
         --vars.ner_data=assets/samples/entities.jsonl
-        --vars.ner_labelled=runs/smoke/corpus/ner/train/own.spacy --vars.ner_other_texts=
         --vars.pretrain_args ' --set base=assets/samples/tiny_bert from_scratch=true layers=1 length=32 batch_size=4 epochs=1 loaders=0 new_character_count=1 held_out_examples=16'
         --vars.quantities_data=assets/samples/quantities.jsonl
         --vars.quantities_treebank=assets/samples/trees.conllu
@@ -124,9 +130,9 @@ commands:
   - name: segmenter
     help: "Train the tokenizer's word-boundary model"
     script:
-      - "python -m tcm_spacy.training.segmenter ${vars.words_data} ${vars.boundaries}"
+      - "python -m tcm_spacy.training.segmenter '${vars.words_data}' ${vars.runs}/boundaries.safetensors"
     deps: ["${vars.words_data}"]
-    outputs: ["${vars.boundaries}"]
+    outputs: ["${vars.runs}/boundaries.safetensors"]
   - name: mine-terms
     help: "List phrases of mining_data that the lexicon lacks"
     script:
@@ -160,7 +166,7 @@ commands:
   - name: corpus
     help: "Clean books and exports into unlabelled cases, split 8:1:1"
     script:
-      - "python -m tcm_spacy.training.pretraining.corpus ${vars.books} ${vars.runs}/corpus/yian ${vars.corpus_args}"
+      - "python -m tcm_spacy.training.pretraining.corpus '${vars.books}' ${vars.runs}/corpus/yian ${vars.corpus_args}"
     deps: ["${vars.books}"]
     outputs: ["${vars.runs}/corpus/yian/train.jsonl", "${vars.runs}/corpus/yian/dev.jsonl", "${vars.runs}/corpus/yian/test.jsonl"]
   - name: pretrain
@@ -178,20 +184,20 @@ commands:
   - name: ner-teacher
     help: "Train BERT-BiLSTM-CRF on the labelled passages"
     script:
-      - "python -m spacy train configs/ner_teacher.cfg -o ${vars.runs}/ner_teacher --gpu-id ${vars.gpu_id} --paths.encoder ${vars.runs}/encoder --paths.train ${vars.ner_labelled} --paths.dev ${vars.runs}/corpus/ner/dev.spacy ${vars.train_args}"
-    deps: ["configs/ner_teacher.cfg", "${vars.runs}/encoder/model.safetensors", "${vars.ner_labelled}"]
+      - "python -m spacy train configs/ner_teacher.cfg -o ${vars.runs}/ner_teacher --gpu-id ${vars.gpu_id} --paths.encoder ${vars.runs}/encoder --paths.train ${vars.runs}/corpus/ner/train/labelled.spacy --paths.dev ${vars.runs}/corpus/ner/dev.spacy ${vars.train_args}"
+    deps: ["configs/ner_teacher.cfg", "${vars.runs}/encoder/model.safetensors", "${vars.runs}/corpus/ner/train/labelled.spacy"]
     outputs: ["${vars.runs}/ner_teacher/model-best"]
   - name: ner-teach
     help: "Let the teacher label the unlabelled text"
     script:
-      - "python -m tcm_spacy.training.entities.distil ${vars.runs}/corpus/yian ${vars.ner_other_texts} ${vars.runs}/corpus/taught/0.spacy --teacher ${vars.runs}/ner_teacher/model-best --dev ${vars.runs}/corpus/ner/dev.spacy --gpu-id ${vars.gpu_id}"
+      - "python -m tcm_spacy.training.entities.distil ${vars.runs}/corpus/yian ${vars.runs}/corpus/taught/0.spacy --labels '${vars.ner_data}' --teacher ${vars.runs}/ner_teacher/model-best --dev ${vars.runs}/corpus/ner/dev.spacy --gpu-id ${vars.gpu_id} ${vars.ner_teach_args}"
     deps: ["${vars.runs}/ner_teacher/model-best", "${vars.runs}/corpus/yian/train.jsonl"]
     outputs: ["${vars.runs}/corpus/taught/0.spacy"]
   - name: ner-distil
     help: "Train the default tcm_ner on the labelled passages and the teacher's labels"
     script:
-      - "python -m spacy train configs/ner_distilled.cfg -o ${vars.runs}/ner_distilled --gpu-id ${vars.gpu_id} --paths.train ${vars.ner_labelled} --paths.extra ${vars.runs}/corpus/taught --paths.dev ${vars.runs}/corpus/ner/dev.spacy ${vars.train_args}"
-    deps: ["configs/ner_distilled.cfg", "${vars.runs}/corpus/taught/0.spacy", "${vars.ner_labelled}"]
+      - "python -m spacy train configs/ner_distilled.cfg -o ${vars.runs}/ner_distilled --gpu-id ${vars.gpu_id} --paths.train ${vars.runs}/corpus/ner/train/labelled.spacy --paths.extra ${vars.runs}/corpus/taught --paths.dev ${vars.runs}/corpus/ner/dev.spacy ${vars.train_args}"
+    deps: ["configs/ner_distilled.cfg", "${vars.runs}/corpus/taught/0.spacy", "${vars.runs}/corpus/ner/train/labelled.spacy"]
     outputs: ["${vars.runs}/ner_distilled/model-best"]
   - name: ner-compare
     help: "Train and score the paper's four recognisers, and our best small and large ones, on tcm_bio"
@@ -218,24 +224,24 @@ commands:
   - name: transformer-pipeline
     help: "Train a pipeline on one shared transformer, and build it as a wheel"
     script:
-      - "python -m spacy train configs/pipeline_transformer.cfg -o ${vars.runs}/pipeline_transformer --gpu-id ${vars.gpu_id} --paths.encoder ${vars.runs}/encoder --paths.train ${vars.ner_labelled} --paths.dev ${vars.runs}/corpus/ner/dev.spacy ${vars.train_args}"
+      - "python -m spacy train configs/pipeline_transformer.cfg -o ${vars.runs}/pipeline_transformer --gpu-id ${vars.gpu_id} --paths.encoder ${vars.runs}/encoder --paths.train ${vars.runs}/corpus/ner/train/labelled.spacy --paths.dev ${vars.runs}/corpus/ner/dev.spacy ${vars.train_args}"
       - "python -m spacy package ${vars.runs}/pipeline_transformer/model-best ${vars.runs} --name tcm_trf --version 0.1.0 --build wheel --force"
-    deps: ["configs/pipeline_transformer.cfg", "${vars.runs}/encoder/model.safetensors", "${vars.ner_labelled}"]
+    deps: ["configs/pipeline_transformer.cfg", "${vars.runs}/encoder/model.safetensors", "${vars.runs}/corpus/ner/train/labelled.spacy"]
     outputs: ["${vars.runs}/zh_tcm_trf-0.1.0/dist"]
 
   # Measurements
   - name: quantities-convert
-    help: "Build the link corpus, and carry the treebank over to our words"
+    help: "Build the link corpus"
     script:
-      - "python -m tcm_spacy.training.quantities.convert ${vars.quantities_data} ${vars.runs}/corpus/quantities ${vars.quantities_convert_args}"
-      - "python -m tcm_spacy.training.quantities.treebank ${vars.quantities_treebank} ${vars.runs}/corpus/quantities"
+      - "python -m tcm_spacy.training.quantities.convert '${vars.quantities_data}' ${vars.runs}/corpus/quantities ${vars.quantities_convert_args}"
     deps: ["${vars.quantities_data}", "assets/labels/quantities_train.jsonl", "assets/labels/quantities_dev.jsonl", "assets/labels/quantities_test.jsonl", "tcm_spacy/data/quantity_templates.tsv", "tcm_spacy/data/quantity_words.tsv"]
-    outputs: ["${vars.runs}/corpus/quantities/train.jsonl", "${vars.runs}/corpus/quantities/dev.jsonl", "${vars.runs}/corpus/quantities/test.jsonl", "${vars.runs}/corpus/quantities/trees_train.spacy", "${vars.runs}/corpus/quantities/trees_dev.spacy"]
+    outputs: ["${vars.runs}/corpus/quantities/train.jsonl", "${vars.runs}/corpus/quantities/dev.jsonl", "${vars.runs}/corpus/quantities/test.jsonl"]
   - name: quantities-parser
-    help: "Train the linker's own dependency parser"
+    help: "Carry the treebank over to our words, and train the linker's own parser on it"
     script:
+      - "python -m tcm_spacy.training.quantities.treebank '${vars.quantities_treebank}' ${vars.runs}/corpus/quantities"
       - "python -m spacy train configs/quantity_parser.cfg -o ${vars.runs}/quantity_parser --paths.train ${vars.runs}/corpus/quantities/trees_train.spacy --paths.dev ${vars.runs}/corpus/quantities/trees_dev.spacy ${vars.quantities_parser_args} ${vars.train_args}"
-    deps: ["configs/quantity_parser.cfg", "${vars.runs}/corpus/quantities/trees_train.spacy"]
+    deps: ["configs/quantity_parser.cfg", "${vars.quantities_treebank}"]
     outputs: ["${vars.runs}/quantity_parser/model-best"]
   - name: quantities-train
     help: "Train RPA-GRU"
@@ -248,6 +254,12 @@ commands:
     script:
       - "python -m spacy train configs/quantity_linker.cfg -o ${vars.runs}/quantity_linker --paths.train ${vars.runs}/corpus/quantities/train.jsonl --paths.dev ${vars.runs}/corpus/quantities/dev.jsonl --paths.parser ${vars.runs}/quantity_parser/model-best ${vars.train_args}"
     deps: ["configs/quantity_linker.cfg", "${vars.runs}/corpus/quantities/train.jsonl", "${vars.runs}/quantity_parser/model-best"]
+    outputs: ["${vars.runs}/quantity_linker/model-best"]
+  - name: quantities-own-linker
+    help: "Train GATM with the default's parser, which needs no treebank"
+    script:
+      - "python -m spacy train configs/quantity_linker.cfg -o ${vars.runs}/quantity_linker --paths.train ${vars.runs}/corpus/quantities/train.jsonl --paths.dev ${vars.runs}/corpus/quantities/dev.jsonl --paths.parser tcm_spacy ${vars.train_args}"
+    deps: ["configs/quantity_linker.cfg", "${vars.runs}/corpus/quantities/train.jsonl"]
     outputs: ["${vars.runs}/quantity_linker/model-best"]
   - name: quantities-evaluate
     help: "Compare the grammar, the models and the default, the full tree and the pruned; check numerals"
@@ -262,7 +274,7 @@ commands:
     help: "Label the public cases and descriptions with elements, less anything like a test text"
     script:
       - "python -m tcm_spacy.training.syndrome.convert ${vars.syndrome_data} ${vars.runs}/corpus/syndrome --unlabelled ${vars.runs}/corpus/yian/train.jsonl"
-    deps: ["${vars.runs}/corpus/yian/train.jsonl", "tcm_spacy/data/syndrome_elements.tsv", "assets/labels/syndrome_vignettes.tsv", "assets/labels/syndrome_descriptions.jsonl", "assets/labels/syndrome_cases.jsonl", "assets/labels/syndrome_diseases.tsv"]
+    deps: ["${vars.runs}/corpus/yian/train.jsonl", "tcm_spacy/data/syndrome_elements.tsv", "assets/labels/syndrome_vignettes.tsv", "assets/labels/syndrome_outpatients.tsv", "assets/labels/syndrome_descriptions.jsonl", "assets/labels/syndrome_cases.jsonl", "assets/labels/syndrome_diseases.tsv"]
     outputs: ["${vars.runs}/corpus/syndrome/train.jsonl", "${vars.runs}/corpus/syndrome/dev.jsonl", "${vars.runs}/corpus/syndrome/test.jsonl"]
   - name: syndrome-vectors
     help: "Train Word2Vec on the findings of the case corpus"
@@ -320,32 +332,32 @@ commands:
   - name: depression-convert
     help: "Gather labelled texts, unlabelled clauses and mined phrases (the corpora also need the case corpus)"
     script:
-      - "python -m tcm_spacy.training.depression.convert ${vars.depression_data} ${vars.runs}/corpus/depression --case-records ${vars.runs}/corpus/yian/train.jsonl"
+      - "python -m tcm_spacy.training.depression.convert '${vars.depression_data}' ${vars.runs}/corpus/depression --case-records ${vars.runs}/corpus/yian/train.jsonl"
     deps: ["${vars.depression_data}", "assets/labels/depression.jsonl"]
     outputs: ["${vars.runs}/corpus/depression/train.jsonl", "${vars.runs}/corpus/depression/dev.jsonl", "${vars.runs}/corpus/depression/phrases.txt", "${vars.runs}/corpus/depression/unlabelled.txt"]
   - name: depression-tune
     help: "Tune the sentence encoder contrastively"
     script:
-      - "python -m tcm_spacy.training.depression.tune ${vars.runs}/corpus/depression ${vars.runs}/depression_teacher --model ${vars.depression_encoder} ${vars.depression_tune_args}"
-    deps: ["${vars.runs}/corpus/depression/train.jsonl", "assets/labels/depression_phrases.tsv", "tcm_spacy/data/depression/seeds.tsv"]
+      - "python -m tcm_spacy.training.depression.tune ${vars.runs}/corpus/depression ${vars.runs}/depression_teacher --model ${vars.depression_encoder} --seeds '${vars.depression_seeds}' ${vars.depression_tune_args}"
+    deps: ["${vars.runs}/corpus/depression/train.jsonl", "assets/labels/depression_phrases.tsv", "${vars.depression_seeds}"]
     outputs: ["${vars.runs}/depression_teacher"]
   - name: depression-teach
     help: "Record the tuned encoder's vectors and verdicts on unlabelled clauses"
     script:
-      - "python -m tcm_spacy.training.depression.teach ${vars.runs}/depression_teacher ${vars.runs}/corpus/depression ${vars.runs}/corpus/depression/taught.npz"
+      - "python -m tcm_spacy.training.depression.teach ${vars.runs}/depression_teacher ${vars.runs}/corpus/depression ${vars.runs}/corpus/depression/taught.npz --seeds '${vars.depression_seeds}'"
     deps: ["${vars.runs}/depression_teacher", "${vars.runs}/corpus/depression/unlabelled.txt"]
     outputs: ["${vars.runs}/corpus/depression/taught.npz"]
   - name: depression-train
     help: "Train the small phrase encoder on the labels and the teacher"
     script:
-      - "python -m spacy train configs/depression.cfg -o ${vars.runs}/depression_student --paths.train ${vars.runs}/corpus/depression/train.jsonl --paths.dev ${vars.runs}/corpus/depression/dev.jsonl --paths.phrases ${vars.runs}/corpus/depression/phrases.txt --paths.taught ${vars.runs}/corpus/depression/taught.npz ${vars.train_args}"
+      - "python -m spacy train configs/depression.cfg -o ${vars.runs}/depression_student --paths.train ${vars.runs}/corpus/depression/train.jsonl --paths.dev ${vars.runs}/corpus/depression/dev.jsonl --paths.phrases ${vars.runs}/corpus/depression/phrases.txt --paths.taught ${vars.runs}/corpus/depression/taught.npz --paths.seeds '${vars.depression_seeds}' ${vars.train_args}"
     deps: ["configs/depression.cfg", "${vars.runs}/corpus/depression/taught.npz", "assets/labels/depression_frames.tsv"]
     outputs: ["${vars.runs}/depression_student/model-last"]
   - name: depression-triggers
     help: "Choose the characters without which a clause is skipped"
     script:
-      - "python -m tcm_spacy.training.depression.triggers ${vars.runs}/corpus/depression ${vars.runs}/depression_student/model-last ${vars.runs}/depression_triggered --case-records ${vars.runs}/corpus/yian/train.jsonl"
-    deps: ["${vars.runs}/depression_student/model-last", "${vars.runs}/corpus/yian/train.jsonl"]
+      - "python -m tcm_spacy.training.depression.triggers ${vars.runs}/corpus/depression ${vars.runs}/depression_student/model-last ${vars.runs}/depression_triggered"
+    deps: ["${vars.runs}/depression_student/model-last"]
     outputs: ["${vars.runs}/depression_triggered"]
   - name: depression-calibrate
     help: "Choose epsilon on the dev texts"
@@ -375,7 +387,7 @@ commands:
   - name: intent-convert
     help: "Split the labelled queries, and gather unlabelled queries and statements"
     script:
-      - "python -m tcm_spacy.training.intent.convert ${vars.intent_data} ${vars.runs}/corpus/intent ${vars.intent_convert_args}"
+      - "python -m tcm_spacy.training.intent.convert '${vars.intent_data}' ${vars.runs}/corpus/intent --case-records ${vars.runs}/corpus/yian/train.jsonl ${vars.intent_convert_args}"
     deps: ["${vars.intent_data}"]
     outputs: ["${vars.runs}/corpus/intent/train.jsonl", "${vars.runs}/corpus/intent/tune.jsonl", "${vars.runs}/corpus/intent/unlabelled.jsonl", "${vars.runs}/corpus/intent/statements.jsonl"]
   - name: intent-transformer-stage1

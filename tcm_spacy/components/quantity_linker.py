@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
-from pathlib import Path
 from typing import Any
 
 import torch
@@ -54,7 +53,7 @@ class QuantityLinker(TorchPipe):
         get_examples: Callable[[], Iterable[Example]],
         *,
         nlp: Language | None = None,
-        parser: Path | None = None,
+        parser: str | None = None,
         vectors: Vectors | None = None,
     ) -> None:
         """`parser` is a pipeline whose parser to carry. Without one, the host's trees are used."""

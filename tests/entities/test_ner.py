@@ -1,5 +1,7 @@
 import json
+from functools import partial
 
+import pandas
 import pytest
 import spacy
 from spacy.training import Corpus, Example
@@ -94,3 +96,15 @@ def test_a_span_that_cannot_be_learnt_is_never_dropped(tmp_path, bad, cause):
     (tmp_path / "a.jsonl").write_text(json.dumps({"text": "头痛用药", "spans": bad}))
     with pytest.raises(ValueError, match=cause):
         list(read_labels(tmp_path))
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.xlsx"])
+def test_tags_as_a_spreadsheet_saves_them(tmp_path, name):
+    rows = [["头", "B-S"], ["痛", "I-S"], [",", "O"], ["3", "O"], ["", ""], ["咳", "B-S"]]
+    table = pandas.DataFrame(rows, columns=["字", "标签"])
+    save = partial(table.to_csv, encoding="gbk") if name == "a.csv" else table.to_excel
+    save(tmp_path / name, index=False)
+    assert list(read_labels(tmp_path / name)) == [
+        Labelled("头痛,3", [(0, 2, "S")]),
+        Labelled("咳", [(0, 1, "S")]),
+    ]

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
 from operator import attrgetter
-from pathlib import Path
 from threading import Lock
 from typing import Any
 
@@ -25,9 +24,12 @@ from tcm_spacy.text.segmentation import piece_bounds, word_cuts
 _PARSING = Lock()
 
 
-def export_parser(pipeline: Path) -> tuple[dict[str, Any], bytes]:
-    """The model config and the weights of a trained pipeline's `parser`, without vocabulary."""
+def export_parser(pipeline: str) -> tuple[dict[str, Any], bytes]:
+    """The model config and the weights of a pipeline's `parser`, or of its linker's."""
     nlp = spacy.load(pipeline)
+    if "tcm_quantity_linker" in nlp.component_names:
+        linker: Any = nlp.get_pipe("tcm_quantity_linker")
+        return linker.cfg["parser"], linker.files().get("parser", b"")
     config = nlp.config.interpolate()["components"]["parser"]["model"]
     parser: Any = nlp.get_pipe("parser")
     return json.loads(json.dumps(config)), parser.to_bytes(exclude=["vocab"])

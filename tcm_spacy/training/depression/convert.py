@@ -16,7 +16,7 @@ from tcm_spacy.text.jieba import jieba
 from tcm_spacy.training.command import run
 from tcm_spacy.training.depression import corpora
 from tcm_spacy.training.depression.texts import ROW_FORM, parse_text
-from tcm_spacy.training.held_out import digest, is_test_text
+from tcm_spacy.training.held_out import digest
 from tcm_spacy.training.rows import parse_rows, read_rows, row_texts, write_rows
 
 # How many clauses of each source, and how many single words, the teacher is asked about.
@@ -58,13 +58,17 @@ def from_own_file(path: Path) -> Data:
     """Rows with a `labels` key are labelled, and every fifth of them is for dev."""
     labelled, unlabelled = [], []
     for item, has_labels in parse_rows(path, lambda r: (parse_text(r), "labels" in r), ROW_FORM):
-        if not is_test_text(item.text):
-            if has_labels:
-                labelled.append(item)
-            else:
-                unlabelled.append(item.text)
+        if has_labels:
+            labelled.append(item)
+        else:
+            unlabelled.append(item.text)
     if len(labelled) < 5:
         raise ValueError(f"{path} has {len(labelled)} rows with labels; at least 5 are needed.")
+    if not any(item.affirmed for item in labelled[::5]):
+        raise ValueError(
+            f"Every fifth labelled row of {path} is kept for calibration, and none of those has "
+            'a label with "mention": "affirmed".'
+        )
     train = [item for index, item in enumerate(labelled) if index % 5]
     return Data(train, labelled[::5], {"own": unlabelled + [item.text for item in train]})
 
@@ -97,6 +101,8 @@ def main(
     data = from_corpora(source, labels, case_records) if source.is_dir() else from_own_file(source)
     write_rows(output / "train.jsonl", map(asdict, data.train))
     write_rows(output / "dev.jsonl", map(asdict, data.dev))
+    background = data.unlabelled.get("case_records", ())
+    write_rows(output / "background.jsonl", ({"text": text} for text in background))
     phrases = mine_candidates(next(iter(data.unlabelled.values())))
     (output / "phrases.txt").write_text("\n".join(phrases), "utf-8")
     (output / "unlabelled.txt").write_text("\n".join(_to_teach(data)), "utf-8")

@@ -13,6 +13,7 @@ from tcm_spacy.text.folding import fold
 from tcm_spacy.training.rows import Row, parse_rows
 
 ROW_FORM = '{"text": ..., "labels": [{"start", "end", "category"}]}'
+_MENTIONS = ("affirmed", "denied", "supposed", "other", "unsure", "mentioned")
 _ROW = TypeAdapter(LabelledText)
 
 
@@ -20,6 +21,8 @@ def parse_text(row: Row) -> LabelledText:
     item = _ROW.validate_python(row)
     if not all(0 <= label.start < label.end <= len(item.text) for label in item.labels):
         raise InputError("a label's offsets lie outside the text")
+    if any(label.mention not in _MENTIONS for label in item.labels):
+        raise InputError(f"a label's mention is none of {', '.join(_MENTIONS)}")
     return item
 
 

@@ -54,7 +54,6 @@ def main(
     corpus: Path = typer.Argument(help="The folder that `convert` wrote."),
     pipeline: Path = typer.Argument(help="The trained student."),
     output: Path = typer.Argument(),
-    case_records: Path | None = typer.Option(None, help="Unlabelled JSONL, mostly not symptoms."),
     paraphrases: Path = Path("assets/labels/depression_phrases.tsv"),
 ) -> None:
     nlp = spacy.load(pipeline)
@@ -68,7 +67,7 @@ def main(
         for label in clause.labels
         if label.mention != "unsure"
     }
-    records = row_texts(case_records) if case_records else []
+    records = row_texts(corpus / "background.jsonl")
     triggers = choose_triggers({text for text, _ in wording}, records, _FOR_ANY_CLASS)
     # Its lower ε would let in everyday wishes (想靠自己), so self-harm needs a word of its own.
     class_triggers = {}

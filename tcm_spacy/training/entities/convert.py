@@ -9,7 +9,7 @@ import typer
 from tcm_spacy.training.command import run
 from tcm_spacy.training.entities.formats import Labelled, checked, read_labels, write_docbin
 from tcm_spacy.training.entities.passages import labelled_passages, weak_passages
-from tcm_spacy.training.entities.public import PUBLIC_CORPORA, tcm_bio
+from tcm_spacy.training.entities.public import PUBLIC_CORPORA, is_corpora_folder, tcm_bio
 from tcm_spacy.training.rows import row_texts
 
 WEAK_SENTENCES = 3000
@@ -38,7 +38,7 @@ def _own_sets(source: Path) -> dict[str, list[Labelled]]:
         raise ValueError(f"{source} has {len(items)} labelled texts; train and dev need one each.")
     random.Random(0).shuffle(items)
     held = max(int(len(items) * DEV_SHARE), 1)
-    return {"train/own": items[held:], "dev": items[:held]}
+    return {"train/labelled": items[held:], "dev": items[:held]}
 
 
 def main(
@@ -47,8 +47,9 @@ def main(
     labels: Path = Path("assets/labels/entities.jsonl"),
     unlabelled: Path = Path("runs/corpus/yian/train.jsonl"),
 ) -> None:
-    is_public = (source / "ner/tcm_bio").is_dir()
-    sets = _public_sets(source, labels, unlabelled) if is_public else _own_sets(source)
+    sets = (
+        _public_sets(source, labels, unlabelled) if is_corpora_folder(source) else _own_sets(source)
+    )
     # Training reads the whole folder, so an earlier source must not linger there.
     shutil.rmtree(output / "train", ignore_errors=True)
     for name, items in sets.items():

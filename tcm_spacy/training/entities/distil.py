@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from pathlib import Path
+from typing import Annotated
 
 import spacy
 import typer
@@ -17,6 +18,7 @@ from tcm_spacy.text.folding import fold
 from tcm_spacy.training.command import run, use_device
 from tcm_spacy.training.entities.formats import Labelled, read_labels, write_docbin
 from tcm_spacy.training.entities.passages import source_texts
+from tcm_spacy.training.entities.public import is_corpora_folder
 from tcm_spacy.training.held_out import is_test_text, letters
 from tcm_spacy.training.quantities.treebank import read_conllu
 from tcm_spacy.training.rows import row_texts
@@ -86,27 +88,27 @@ def _public_texts(corpora: Path) -> Iterator[str]:
 
 
 def _texts(source: Path) -> Iterator[str]:
-    if (source / "ner/tcm_bio").is_dir():
-        return _public_texts(source)
     files = sorted(source.glob("*.jsonl")) if source.is_dir() else [source]
     return (text for file in files for text in row_texts(file))
 
 
 def main(
-    sources: list[Path] = typer.Argument(
-        exists=True, help="What the corpus step wrote, or the corpora folder for its other texts."
-    ),
+    sources: list[Path] = typer.Argument(exists=True, help="What the corpus step wrote."),
     output: Path = typer.Argument(help="The .spacy file to write."),
     teacher: list[str] = typer.Option(help="A pipeline with tcm_ner. Name several for a vote."),
     dev: Path = typer.Option(exists=True, help="The student's dev set, to be left out."),
     part: int = typer.Option(0, min=0, help="Which of --parts to label, counting from 0."),
     parts: int = typer.Option(1, min=1, help="Share the texts among this many commands."),
     gpu_id: int = -1,
+    labels: Annotated[
+        Path | None, typer.Option(help="If it is the public corpora, their notes are labelled too.")
+    ] = None,
 ) -> None:
     if part >= parts:
         raise ValueError("--part must be less than --parts.")
     use_device(gpu_id)
-    texts = islice(chain.from_iterable(map(_texts, sources)), part, None, parts)
+    public = _public_texts(labels) if labels and is_corpora_folder(labels) else ()
+    texts = islice(chain(*map(_texts, sources), public), part, None, parts)
     usable = list(usable_passages(texts, (item.text for item in read_labels(dev))))
     if not usable:
         raise ValueError("The sources hold no text to label.")

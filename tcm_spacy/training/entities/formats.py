@@ -15,6 +15,9 @@ from tcm_spacy.text.tables import read_text
 from tcm_spacy.tokenizer import Tokenizer
 from tcm_spacy.training.rows import parse_rows
 
+_TAG_HEADERS = ("tag", "label", "bio", "标签", "标注")
+_QUOTED = {'","': ",", '""""': '"'}
+
 
 class Labelled(NamedTuple):
     """A span's label may be a choice, "A|B". `unknown` labels are not annotated in the text."""
@@ -28,7 +31,7 @@ def parse_bio(content: str) -> Iterator[Labelled]:
     """`token tag` or `token,tag` lines in BIO, BIOES or BMES; a blank line ends a text."""
     text, spans, is_open = "", list[LabelledSpan](), False
     for number, line in enumerate([*content.replace("\r\n", "\n").split("\n"), ""], 1):
-        line = line.rstrip()
+        line = line.rstrip(" \t,")  # a spreadsheet pads its rows, and saves an empty one as ","
         if not line:
             if text:
                 yield Labelled(text, spans)
@@ -36,6 +39,9 @@ def parse_bio(content: str) -> Iterator[Labelled]:
             continue
         cut = max(line.rfind(separator) for separator in " \t,")
         token, (place, _, label) = line[:cut].strip() or " ", line[cut + 1 :].partition("-")
+        token = _QUOTED.get(token, token)
+        if number == 1 and cut >= 0 and place.lower() in _TAG_HEADERS:
+            continue
         if cut < 0 or not (place == "O" or (place in tuple("BIMELSU") and label)):
             raise ValueError(f"line {number}: expected a token and a tag such as B-HERB or O")
         end = len(text) + len(token)
@@ -68,13 +74,13 @@ def parse_row(row: dict[str, Any]) -> Labelled:
 
 
 def read_labels(path: Path) -> Iterator[Labelled]:
-    """A .jsonl, .spacy, brat .ann or BIO file, or a folder of them."""
+    """A JSON, DocBin, brat or BIO file, or a folder of them."""
     if path.is_dir():
         for file in sorted(path.iterdir()):
             is_brat_text = file.suffix == ".txt" and file.with_suffix(".ann").exists()
             if not is_brat_text and file.suffix != ".conf" and not file.name.startswith("."):
                 yield from read_labels(file)
-    elif path.suffix == ".jsonl":
+    elif path.suffix in (".jsonl", ".json"):
         yield from parse_rows(path, parse_row, '{"text": ..., "spans": [[start, end, label]]}')
     else:
         try:
@@ -88,8 +94,14 @@ def _read_file(path: Path) -> Iterator[Labelled]:
         for doc in DocBin().from_disk(path).get_docs(spacy.blank("zh").vocab):
             spans = [(ent.start_char, ent.end_char, ent.label_) for ent in doc.ents]
             yield Labelled(doc.text, spans, tuple(UNKNOWN_LABELS.read(doc)))
-    elif path.suffix == ".ann":
-        yield parse_brat(read_text(path.with_suffix(".txt")), read_text(path))
+    elif path.suffix in (".ann", ".txt") and path.with_suffix(".ann").exists():
+        yield parse_brat(*(read_text(path.with_suffix(suffix)) for suffix in (".txt", ".ann")))
+    elif path.suffix in (".xlsx", ".xls"):
+        import pandas
+
+        sheets = pandas.read_excel(path, sheet_name=None, header=None, dtype=str, na_filter=False)
+        for sheet in sheets.values():
+            yield from parse_bio("\n".join(map("\t".join, sheet.to_numpy().tolist())))
     else:
         yield from parse_bio(read_text(path))
 

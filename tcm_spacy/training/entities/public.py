@@ -35,6 +35,10 @@ def _finding(mention: str, label: str) -> str:
     return label
 
 
+def is_corpora_folder(path: Path) -> bool:
+    return (path / "ner/tcm_bio").is_dir()
+
+
 def tcm_bio(corpora: Path, part: str) -> Iterator[Labelled]:
     """With its own ten labels."""
     return parse_bio((corpora / f"ner/tcm_bio/medical.{part}").read_text("utf-8"))

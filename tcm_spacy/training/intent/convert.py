@@ -109,12 +109,13 @@ def main(
     unlabelled: Path | None = typer.Option(None, help="More of your queries, without labels."),
     statements: list[Path] = typer.Option([], help="Texts that ask nothing. Repeat for several."),
     altered: int = typer.Option(ALTERED_PER_LABELLED, min=0, help="For each labelled query."),
+    case_records: Path = typer.Option("runs/corpus/yian/train.jsonl", help="For the corpora."),
+    remarks: Path = typer.Option("assets/labels/intent_remarks.jsonl", help="For the corpora."),
 ) -> None:
-    stated = _statements(statements)
     if source.is_dir():
-        sources = public_sources(source, stated)
+        sources = public_sources(source, _statements([case_records, remarks, *statements]))
     else:
-        sources = Sources(read_labelled(source), statements=stated)
+        sources = Sources(read_labelled(source), statements=_statements(statements))
     sources.unlabelled += read_texts(unlabelled)
     print(convert(sources, out, altered))
 

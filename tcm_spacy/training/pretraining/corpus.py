@@ -30,6 +30,7 @@ MIN_HAN = 15
 # A case is a duplicate when this share of it stands, clause for clause, in earlier ones.
 DUPLICATE_SHARE = 0.8
 
+_PUBLIC_TEST = "ckcest_cases/val.txt"  # tcm_intent is tested on these
 _HAN = re.compile(f"[{HAN}]")
 _CLAUSE = re.compile(r"[^\W_]+")
 
@@ -140,7 +141,8 @@ def main(
     text_column: list[str] = typer.Option([], help="A column of an export's text."),
     leave_out: list[Path] = typer.Option([], help="Drop the cases of this file."),
 ) -> None:
-    print(json.dumps(build_corpus(sources, out, columns=text_column, leave_out=leave_out)))
+    left_out = [*leave_out, *(path for s in sources if (path := s / _PUBLIC_TEST).exists())]
+    print(json.dumps(build_corpus(sources, out, columns=text_column, leave_out=left_out)))
 
 
 if __name__ == "__main__":

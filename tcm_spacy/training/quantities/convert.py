@@ -8,7 +8,6 @@ from pathlib import Path
 from random import Random
 
 from tcm_spacy.training.command import run
-from tcm_spacy.training.held_out import is_test_text
 from tcm_spacy.training.quantities.generated import Generator
 from tcm_spacy.training.quantities.labels import (
     Labelled,
@@ -67,7 +66,7 @@ def main(
         }
         weak = weak_passages(source, splits)
     else:
-        own = [p for p in read_labelled(source) if not is_test_text(p["text"])]
+        own = read_labelled(source)
         if len(own) < 3:
             raise ValueError(f"{source} needs at least 3 passages: to train, tune and test.")
         splits = {"dev": own[::10], "test": own[1::10]}
