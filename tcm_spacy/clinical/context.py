@@ -28,6 +28,9 @@ _BEFORE_BACKWARD_CUE = re.compile(
 )
 _BEFORE_HISTORY = re.compile("等?(?:疾?病|患者|病人)?的?(?:密切)?")
 _OPENS_ITEM = re.compile(rf"(?:^|[,;:。.、?()\s{_NEW_LINE}]|诊断)$")
+_RETURNS = re.compile(
+    f"[^,;。!?|未无不没{_SPAN}]{{0,8}}(?:复发|[又再复][发作]|又出现)(?![热{_SPAN}])"
+)
 _TOUCHES = re.compile(r"[\s“\"]*(?:甚|再|太)?")
 _LONGEST_GAP = 12
 _LONGEST_LIST = 80
@@ -129,10 +132,13 @@ def _is_queried(masked: str, span: tuple[int, int], mark: _Found) -> bool:
     """Whether a name is a tentative diagnosis (1.肺炎?) and not the end of a question."""
     start, end = span
     touches = mark.start - end <= 2 and not masked[end : mark.start].strip(" (")
-    return touches and bool(_OPENS_ITEM.search(masked[max(0, start - 2) : start]))
+    goes_on = masked[mark.end : mark.end + 1].isalpha()  # 头痛?怎么办
+    return touches and not goes_on and bool(_OPENS_ITEM.search(masked[max(0, start - 2) : start]))
 
 
 def _looks_back(masked: str, found: _Found) -> bool:
+    if found.cue.kind == "resolved" and _RETURNS.match(masked, found.end):
+        return False
     after = masked[found.end : found.end + 1]
     closes_clause = not after or after in ")、" or bool(_CLAUSE_END.match(masked, found.end))
     if found.cue.direction == "backward":

@@ -17,6 +17,11 @@ from tcm_spacy.results.entities import entities, propose
 from tcm_spacy.results.gold import UNKNOWN_LABELS
 from tcm_spacy.results.splitting import token_bounds
 
+# These name a kind of finding. Left outside its span, 无 would deny it.
+_KINDS_WITHOUT = ("无痛性", "无菌性", "无症状性", "无排卵性")
+# The model takes half of these for a word of TCM, which would hide the cue: 感染风|险.
+_CUES = ("警惕", "风险")
+
 
 class EntityRecognizer(SpanTagger):
     def initialize(
@@ -55,7 +60,7 @@ class EntityRecognizer(SpanTagger):
             chars, index = known.reading.chars, known.reading.index
             proposals = [
                 (start, end, label, normal_form(chars[index(start) : index(end)], label))
-                for start, end, label in (_close_bracket(known.folded, *span) for span in spans)
+                for start, end, label in (_mended(known.folded, *span) for span in spans)
             ]
             propose(doc, model=proposals)
 
@@ -83,8 +88,12 @@ class EntityRecognizer(SpanTagger):
         }
 
 
-def _close_bracket(folded: str, start: int, end: int, label: str) -> LabelledSpan:
-    """Take in the other half of a bracket that a span cuts: 赭(石 becomes 赭(石)."""
+def _mended(folded: str, start: int, end: int, label: str) -> LabelledSpan:
+    """Move an edge that cuts a word or a pair of brackets: 赭(石 becomes 赭(石)."""
+    if start and folded.startswith(_KINDS_WITHOUT, start - 1):
+        start -= 1
+    start += end - start > 2 and folded.startswith(_CUES, max(start - 1, 0)) and start > 0
+    end -= end - start > 2 and folded.startswith(_CUES, end - 1)
     unclosed = folded.count("(", start, end) - folded.count(")", start, end)
     if unclosed > 0 and folded[end : end + 1] == ")":
         end += 1

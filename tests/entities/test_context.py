@@ -89,3 +89,18 @@ def test_a_span_that_holds_its_own_denial_is_absent(rules):
     )
     doc.ents = [spacy.tokens.Span(doc, i, i + 1, "SYMPTOM") for i in (0, 2, 4)]
     assert signs(rules.get_pipe("tcm_context")(doc)) == "腹不痛- 下肢无浮肿- 下肢无力+"
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("无痛性血尿3天", ("无痛性血尿", "present")),
+        ("警惕出血", ("出血", "uncertain")),
+        ("有感染风险", ("感染", "uncertain")),
+        ("头痛？怎么办", ("头痛", "present")),
+        ("头痛消失3天后复发", ("头痛", "present")),
+        ("头痛消失后未再复发", ("头痛", "absent")),
+    ],
+)
+def test_the_model_leaves_a_cue_its_meaning(nlp, text, expected):
+    assert [(ent.text, ent._.assertion.status) for ent in nlp(text).ents] == [expected]

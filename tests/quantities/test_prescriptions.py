@@ -164,3 +164,22 @@ def test_a_users_term_gives_its_normal_form(rules):
     add_terms(rules, [("云雾仙草", "HERB", "云雾草")])
     [herb] = rules("云雾仙草9g")._.prescriptions[0].herbs
     assert (herb.normal, herb.dose, herb.in_lexicon) == ("云雾草", 9, True)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("上方石膏减五钱", [("石膏", 5, "reduced", False)]),
+        ("上方黄芪加15g", [("黄芪", None, "adjusted", True)]),
+        (
+            "上方减石膏五钱，白术改苍术",
+            [
+                ("石膏", 5, "reduced", False),
+                ("白术", None, "removed", False),
+                ("苍术", None, "added", False),
+            ],
+        ),
+    ],
+)
+def test_a_difference_never_passes_for_a_dose(herbs, text, expected):
+    assert herbs(text, "normal", "dose", "change", "doubtful") == expected

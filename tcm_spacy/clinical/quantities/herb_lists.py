@@ -26,6 +26,7 @@ class Item:
     normal: str | None = None  # from a user's term
     remarks: list[Span] = field(default_factory=list)
     change: str | None = None
+    doubtful: bool = False  # its dose has two readings
 
 
 _SEPARATORS = " \n,、。;.|/:"

@@ -23,6 +23,14 @@ _ADJUSTS = re.compile("(?:重用|加重|倍用?|改)$")
 _NEW_DOSE = re.compile("[改加增减]+[为至到成]|改用?$|重用|减量|加量|调整|用[至到]")
 # After a verb, 至 or 为 brings the new dose: 减黄连为3g, 加黄芪至50g.
 _TO_DOSE = re.compile("(?:[用剂]?量)?[至到为]")
+# 石膏减五钱 takes that much away. 黄芪加15g may be the increase or the new total.
+_BY_OR_TO = {
+    "减": "reduced",
+    "减去": "reduced",
+    "加": "adjusted",
+    "增": "adjusted",
+    "增加": "adjusted",
+}
 _RESIZED = re.compile("(?:[用剂]?量)?(?:减半|加倍|[加减]量)(?=$|[,。;\\s])")
 _SWAPS = re.compile(",?(?:改为|改用|换成|换为|改成|换用|换|改|易|代替|替代|代)")
 _PRESCRIBES = re.compile(
@@ -68,8 +76,14 @@ def prescribed_lists(chars: str, runs: list[list[Item]]) -> list[list[Item]]:
         before = chars[max(0, run[0].start - _LOOK_BACK) : run[0].start]
         if _WITHHOLDS.search(before) or not any(is_listed(chars, item) for item in run):
             continue
-        change = _swap(chars, runs, index, before) or _change(before, run[0])
-        _mark(chars, run, change)
+        swap = _swap(chars, runs, index, before)
+        change = swap or _change(before, run[0])
+        # In 减石膏五钱,白术改苍术 the swap is of the last herb alone.
+        if swap and len(run) > 1 and run[-2].dose and not run[-1].dose:
+            _mark(chars, run[:-1], _change(before, run[0]))
+            _mark(chars, run[-1:], swap)
+        else:
+            _mark(chars, run, change)
         stated = any(item.dose or item.change for item in run)
         if stated or _reads_as_a_list(chars, run, before):
             kept.append(run)
@@ -112,6 +126,9 @@ def _mark(chars: str, run: list[Item], change: str | None) -> None:
             change = None  # 去黄连,黄芪30g
         if item.dose:
             gap = chars[item.end : item.dose_start]
+            if gap in _BY_OR_TO:
+                item.change, item.doubtful = _BY_OR_TO[gap], _BY_OR_TO[gap] == "adjusted"
+                continue
             restated = _NEW_DOSE.search(gap) or (change and _TO_DOSE.fullmatch(gap))
         else:
             restated = _RESIZED.match(chars, item.end)

@@ -127,7 +127,7 @@ def _rows(known: Analysis, item: Item) -> Iterator[PrescribedHerb]:
             steps.append(chars[first:last])
         else:
             notes.append(typed(known.text, reading, first, last))
-    dose = row.value if row and isinstance(row.value, float) else None
+    dose = row.value if row and isinstance(row.value, float) and not item.doubtful else None
     shared = len(herbs) > 1 and not each
     for herb in herbs:
         yield PrescribedHerb(
@@ -140,7 +140,7 @@ def _rows(known: Analysis, item: Item) -> Iterator[PrescribedHerb]:
             change=item.change,
             dose_max=row.value_max if row and not shared else None,
             shared_dose=dose if shared else None,
-            doubtful=bool(row and row.doubtful),
+            doubtful=item.doubtful or bool(row and row.doubtful),
             in_lexicon=herb.in_lexicon,
             start=start,
             end=end,
