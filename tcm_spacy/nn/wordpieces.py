@@ -11,8 +11,9 @@ from torch.nn.utils.rnn import pad_sequence
 from tcm_spacy.nn.batching import Window, length_buckets, windows
 from tcm_spacy.nn.pretrained import varied_lengths
 
-# The most wordpieces, padding included, that go through the encoder at once.
-BATCH_PIECES = 8192
+# The most wordpieces, padding included, that go through the encoder at once. A CPU gains nothing
+# from a large batch, and pays for its padding.
+BATCH_PIECES, CPU_BATCH_PIECES = 8192, 512
 
 
 def frame(tokenizer: Any) -> tuple[list[int], list[int]]:
@@ -49,7 +50,8 @@ def encode_characters(
 
     device = encoder.device
     rows = torch.zeros(len(ids) + 1, encoder.config.hidden_size, device=device)  # -1 stays zero
-    for bucket in length_buckets([w.end - w.start for w in spans], BATCH_PIECES):
+    budget = CPU_BATCH_PIECES if device.type == "cpu" else BATCH_PIECES
+    for bucket in length_buckets([w.end - w.start for w in spans], budget):
         batch = [spans[i] for i in bucket]
         framed = [torch.tensor([*before, *ids[w.start : w.end], *after]) for w in batch]
         padded = pad_sequence(framed, True, tokenizer.pad_token_id or 0)

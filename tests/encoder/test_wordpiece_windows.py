@@ -32,7 +32,7 @@ def test_a_text_longer_than_the_model_is_read_to_its_end(bert):
 
 
 def test_a_batch_equals_its_texts_one_by_one(bert, monkeypatch):
-    monkeypatch.setattr(wordpieces, "BATCH_PIECES", 40)
+    monkeypatch.setattr(wordpieces, "CPU_BATCH_PIECES", 40)
     rng = random.Random(0)
     texts = [
         "",
