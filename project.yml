@@ -28,6 +28,7 @@ vars:
   syndrome_data: "${vars.corpora}"
   syndrome_records: "assets/samples/syndrome_records.csv"
   syndrome_columns: ""      # such as "--text-column 四诊 --syndrome-column 证型 --group-column 医生"
+  syndrome_teach_args: ""
   syndrome_rules_args: ""
   depression_data: "${vars.corpora}"
   depression_seeds: "tcm_spacy/data/depression/seeds.tsv"
@@ -44,7 +45,7 @@ directories: ["runs"]
 
 workflows:
   all: [corpus, segmenter, ner-convert, pretrain, ner-teacher, ner-teach, ner-distil,
-    quantities-convert, quantities-parser, quantities-train, quantities-linker, syndrome-convert, syndrome-vectors, syndrome-train, syndrome-rules,
+    quantities-convert, quantities-parser, quantities-train, quantities-linker, syndrome-convert, syndrome-vectors, syndrome-train, syndrome-teach, syndrome-distil, syndrome-rules,
     depression-convert, depression-tune, depression-teach, depression-train, depression-triggers, depression-calibrate, depression-screen,
     intent-convert, intent-transformer-stage1, intent-transformer-stage2, intent-more-teachers, intent-distil, intent-stage1, intent-stage2, intent-calibrate, intent-evaluate,
     assemble, evaluate, package]
@@ -59,7 +60,7 @@ workflows:
   distil: [corpus, ner-convert, pretrain, ner-teacher, ner-teach, ner-distil]
   quantities: [quantities-convert, quantities-parser, quantities-train, quantities-linker]
   quantities-own: [quantities-convert, quantities-train, quantities-own-linker]
-  syndrome: [corpus, syndrome-convert, syndrome-vectors, syndrome-train, syndrome-rules]
+  syndrome: [corpus, syndrome-convert, syndrome-vectors, syndrome-train, syndrome-teach, syndrome-distil, syndrome-rules]
   syndrome-own: [syndrome-own-convert, syndrome-own-vectors, syndrome-own-train, syndrome-own-rules]
   depression-own: [depression-convert, depression-tune, depression-teach, depression-train, depression-triggers, depression-calibrate]
   depression: [corpus, depression-convert, depression-tune, depression-teach, depression-train, depression-triggers, depression-calibrate, depression-screen]
@@ -285,20 +286,38 @@ commands:
   - name: syndrome-train
     help: "Train SAML"
     script:
-      - "python -m spacy train configs/syndrome.cfg -o ${vars.runs}/syndrome --paths.train ${vars.runs}/corpus/syndrome/train.jsonl --paths.dev ${vars.runs}/corpus/syndrome/dev.jsonl --paths.word_vectors ${vars.runs}/corpus/syndrome/vectors.txt ${vars.train_args}"
+      - "python -m spacy train configs/syndrome.cfg -o ${vars.runs}/syndrome --paths.train ${vars.runs}/corpus/syndrome/train.jsonl --paths.dev ${vars.runs}/corpus/syndrome/dev.jsonl --paths.word_vectors ${vars.runs}/corpus/syndrome/vectors.txt --training.max_steps 1200 ${vars.train_args}"
     deps: ["configs/syndrome.cfg", "${vars.runs}/corpus/syndrome/train.jsonl", "${vars.runs}/corpus/syndrome/vectors.txt"]
     outputs: ["${vars.runs}/syndrome/model-last"]
+  - name: syndrome-teach
+    help: "Let SAML and TF-IDF label the case corpus, and mixtures of the training records"
+    script:
+      - "python -m tcm_spacy.training.syndrome.distil ${vars.runs}/syndrome/model-last ${vars.runs}/corpus/syndrome ${vars.runs}/corpus/yian/train.jsonl ${vars.corpora}/syntax/ud_gsd_r1.4/zh-ud-train.conllu ${vars.syndrome_teach_args}"
+    deps: ["${vars.runs}/syndrome/model-last", "${vars.runs}/corpus/yian/train.jsonl"]
+    outputs: ["${vars.runs}/corpus/syndrome/distilled.jsonl"]
+  - name: syndrome-distil
+    help: "Train the default SAML on the labels and the teachers' scores, which need less dropout"
+    script:
+      - >-
+        python -m spacy train configs/syndrome.cfg -o ${vars.runs}/syndrome_distilled
+        --paths.train ${vars.runs}/corpus/syndrome/distilled.jsonl --paths.dev ${vars.runs}/corpus/syndrome/dev.jsonl
+        --paths.word_vectors ${vars.runs}/corpus/syndrome/vectors.txt
+        --training.max_steps 3000 --training.optimizer.L2 0.02 --training.optimizer.learn_rate.initial_rate 0.008
+        --components.tcm_syndrome.model.row_dropout 0.05 --components.tcm_syndrome.model.dropout 0.0
+        --components.tcm_syndrome.clause_dropout 0.0 --components.tcm_syndrome.threshold 0.425 ${vars.train_args}
+    deps: ["configs/syndrome.cfg", "${vars.runs}/corpus/syndrome/distilled.jsonl"]
+    outputs: ["${vars.runs}/syndrome_distilled/model-last"]
   - name: syndrome-rules
     help: "Grow the forests and extract their rules"
     script:
-      - "python -m tcm_spacy.training.syndrome.rules ${vars.runs}/syndrome/model-last ${vars.runs}/corpus/syndrome ${vars.runs}/syndrome/pipeline ${vars.syndrome_rules_args}"
-    deps: ["${vars.runs}/syndrome/model-last"]
+      - "python -m tcm_spacy.training.syndrome.rules ${vars.runs}/syndrome_distilled/model-last ${vars.runs}/corpus/syndrome ${vars.runs}/syndrome/pipeline --teacher ${vars.runs}/syndrome/model-last ${vars.syndrome_rules_args}"
+    deps: ["${vars.runs}/syndrome_distilled/model-last"]
     outputs: ["${vars.runs}/syndrome/pipeline"]
   - name: syndrome-evaluate
     help: "Name coverage, the table of models, the evidence test and cross-validation on the TCM-SD sample"
     script:
       - "python -m tcm_spacy.training.syndrome.evaluate coverage ${vars.corpora}"
-      - "python -m tcm_spacy.training.syndrome.evaluate table ${vars.runs}/syndrome/pipeline ${vars.runs}/corpus/syndrome"
+      - "python -m tcm_spacy.training.syndrome.evaluate table ${vars.runs}/syndrome/pipeline ${vars.runs}/syndrome/model-last ${vars.runs}/corpus/syndrome"
       - "python -m tcm_spacy.training.syndrome.evaluate evidence ${vars.runs}/syndrome/pipeline ${vars.runs}/corpus/syndrome"
       - "python -m tcm_spacy.training.syndrome.evaluate cross-validate configs/syndrome.cfg ${vars.corpora} ${vars.runs}/corpus/syndrome/vectors.txt"
     deps: ["${vars.runs}/syndrome/pipeline"]

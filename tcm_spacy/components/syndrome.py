@@ -73,7 +73,7 @@ class SyndromeClassifier(TorchPipe):
         counts: Counter[str] = Counter()
         known: Counter[str] = Counter()
         for example in get_examples():
-            counts.update(name for name, value in example.reference.cats.items() if value)
+            counts.update(name for name, value in example.reference.cats.items() if value >= 0.5)
             known.update(example.reference.cats.keys())
         if strangers := sorted(set(counts) - set(kinds)):
             raise ValueError(

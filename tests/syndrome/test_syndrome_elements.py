@@ -85,7 +85,7 @@ def long_record(aside=""):
 
 def test_findings_after_pages_of_other_text_are_found(default_syndrome):
     doc = default_syndrome(long_record() + LUNG)
-    assert {"肺", "火(热)"} <= scores(doc).keys()
+    assert {"肺", "痰", "火(热)"} <= scores(doc).keys()
     assert "咳嗽" in evidence(doc)
 
 

@@ -27,9 +27,11 @@ class Case:
     source: str = ""
     group: str | None = None  # a doctor or a disease
     repeat: int = 1  # how often an epoch holds it
+    scores: dict[str, float] = field(default_factory=dict)  # a teacher's, in place of `elements`
 
     def cats(self, labels: Iterable[str]) -> dict[str, float]:
-        return {name: float(name in self.elements) for name in labels if name not in self.unknown}
+        scores = self.scores or dict.fromkeys(self.elements, 1.0)
+        return {name: scores.get(name, 0.0) for name in labels if name not in self.unknown}
 
     def bucket(self, count: int, salt: str = "") -> int:
         """The same for a repeated record, so that no split or fold holds another's text."""

@@ -25,11 +25,13 @@ from tcm_spacy.training.held_out import is_test_text
 from tcm_spacy.training.syndrome import sources
 from tcm_spacy.training.syndrome.baselines import textcat_scores, tfidf_scores
 from tcm_spacy.training.syndrome.cases import SPLITS, Case, read_cases
+from tcm_spacy.training.syndrome.distil import teacher_scores
 from tcm_spacy.training.syndrome.fitting import fit
 from tcm_spacy.training.syndrome.growing import ForestSettings, grow
 from tcm_spacy.training.syndrome.observations import (
     best_threshold,
     chosen,
+    network_scores,
     observe,
     out_of_fold,
     scored,
@@ -43,16 +45,7 @@ _NETWORKS: dict[str, dict[str, Any]] = {
     "focal": _SOFTMAX,
     "saml": _UNTIED,
 }
-_ROWS = ("tfidf", "textcat", *_NETWORKS, "default", "forests")
-
-
-def _network_scores(nlp: Language, elements: Sequence[str], cases: Sequence[Case]) -> NDArray:
-    scores = np.zeros((len(cases), len(elements)))
-    for row, one in zip(scores, observe(nlp, cases), strict=True):
-        if one.attention:
-            by_name = dict(zip(one.attention.kinds, one.attention.scores, strict=True))
-            row[:] = [by_name.get(name, 0.0) for name in elements]
-    return scores
+_ROWS = ("tfidf", "textcat", *_NETWORKS, "tied", "teachers", "default", "forests")
 
 
 def _print_row(name: str, figures: dict[str, float]) -> None:
@@ -62,15 +55,16 @@ def _print_row(name: str, figures: dict[str, float]) -> None:
 
 def table(
     model: Path,
+    teacher: Path,
     corpus: Path,
     rows: list[str] = typer.Option(_ROWS, "--row", help="Repeat for several."),
     textcat_epochs: int = 3,
 ) -> None:
     """Hamming loss, P, R and F1 on the test split, at each model's best threshold on dev.
 
-    The other networks are trained by MODEL's config, less the one part that their row leaves out.
+    The other networks are trained by TEACHER's config, less the one part that their row leaves out.
     """
-    nlp = spacy.load(model, exclude=["tcm_syndrome_rules"])
+    nlp, tied = spacy.load(model, exclude=["tcm_syndrome_rules"]), spacy.load(teacher)
     train, dev, test = (read_cases(corpus / f"{split}.jsonl") for split in SPLITS)
     elements = nlp.get_pipe("tcm_syndrome").labels  # type: ignore[attr-defined]
     both = [*dev, *test]
@@ -86,17 +80,20 @@ def table(
         elif row == "textcat":
             report(row, textcat_scores(train, elements, texts, epochs=textcat_epochs))
         elif row == "forests":
-            for name, predicted in _forest_variants(nlp, elements, train, dev, test):
+            for name, predicted in _forest_variants(nlp, tied, elements, train, dev, test):
                 _print_row(name, scored(test, predicted))
+        elif row == "teachers":
+            report(row, teacher_scores(tied, train, elements, both))
         else:
-            network = nlp if row == "default" else fit(nlp.config, train, _NETWORKS[row])
-            report(row, _network_scores(network, elements, both))
+            trained = {"tied": tied, "default": nlp}
+            network = trained.get(row) or fit(tied.config, train, _NETWORKS[row])
+            report(row, network_scores(network, elements, both))
 
 
 def _forest_variants(
-    nlp: Language, elements: Sequence[str], *splits: Sequence[Case]
+    nlp: Language, teacher: Language, elements: Sequence[str], *splits: Sequence[Case]
 ) -> Iterator[tuple[str, list[list[str]]]]:
-    seen = out_of_fold(nlp, splits[0], 2)
+    seen = out_of_fold(teacher, splits[0], 2)
     dev, test = (list(observe(nlp, cases)) for cases in splits[1:])
     for labels, weighted in itertools.product((False, True), repeat=2):
         grown = grow(seen, elements, ForestSettings(weighted=weighted, labels=labels))
@@ -129,7 +126,7 @@ def cross_validate(
 
     for held in (fold_of == fold for fold in range(folds)):
         nlp = fit(load_config(config), among(~held), overrides)
-        scores["default"][held] = _network_scores(nlp, elements, among(held))
+        scores["default"][held] = network_scores(nlp, elements, among(held))
         scores["tfidf"][held] = tfidf_scores(among(~held), elements, [c.text for c in among(held)])
     print(f"{len(cases)} records, {len(elements)} elements")
     usual = {"tfidf": 0.5, "default": nlp.get_pipe("tcm_syndrome").threshold}  # type: ignore[attr-defined]

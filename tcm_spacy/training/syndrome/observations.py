@@ -55,6 +55,16 @@ def observe(nlp: Language, cases: Sequence[Case]) -> Iterator[Observation]:
             yield Observation(case, attention, [pipe.labels[at] for at in chosen])
 
 
+def network_scores(nlp: Language, elements: Sequence[str], cases: Sequence[Case]) -> NDArray:
+    """[case, element]"""
+    scores = np.zeros((len(cases), len(elements)))
+    for row, one in zip(scores, observe(nlp, cases), strict=True):
+        if one.attention:
+            by_name = dict(zip(one.attention.kinds, one.attention.scores, strict=True))
+            row[:] = [by_name.get(name, 0.0) for name in elements]
+    return scores
+
+
 def out_of_fold(nlp: Language, cases: Sequence[Case], folds: int) -> list[Observation]:
     """Each case as seen by a model that was trained like `nlp`, but on the other folds.
 

@@ -42,8 +42,9 @@ def _pointers(path: Path) -> dict[str, dict[str, Any]]:
 
 def labelled_cases(folder: Path, labels: Path, unlabelled: Path | None) -> Iterator[Case]:
     table = builtin_table()
-    for names, text in tab_rows(read_text(labels / "syndrome_vignettes.tsv")):
-        yield _with(Case(text, [], source="vignettes"), names.replace("-", "").split())
+    for source in ("vignettes", "outpatients"):
+        for names, text in tab_rows(read_text(labels / f"syndrome_{source}.tsv")):
+            yield _with(Case(text, [], source=source), names.replace("-", "").split())
     added = _pointers(labels / "syndrome_descriptions.jsonl")
     for text, name, _, _ in sources.clinic_descriptions(folder):
         if row := added.get(digest(text)):

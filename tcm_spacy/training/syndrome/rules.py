@@ -36,9 +36,13 @@ def add_rules(
     rules: RuleSettings,
     folds: int = 2,
     min_group: int = 30,
+    teacher: Language | None = None,
 ) -> Any:
-    """Grow the forests, measure them against SAML on `dev`, and write the rule books."""
-    seen, held_out = out_of_fold(nlp, train, folds), list(observe(nlp, dev))
+    """Grow the forests, measure them against SAML on `dev`, and write the rule books.
+
+    A distilled model cannot be trained without a fold, so its folds are trained like its `teacher`.
+    """
+    seen, held_out = out_of_fold(teacher or nlp, train, folds), list(observe(nlp, dev))
     if unread := sum(one.attention is None for one in seen):
         print(f"{unread} of {len(seen)} training records hold no finding, and teach nothing.")
     elements = nlp.get_pipe("tcm_syndrome").labels  # type: ignore[attr-defined]
@@ -94,6 +98,7 @@ def main(
     max_conditions: Annotated[int, typer.Option(min=1)] = RuleSettings.max_conditions,
     per_element: Annotated[int, typer.Option(min=1)] = RuleSettings.per_element,
     min_group: Annotated[int, typer.Option(min=1, help="Records for a book of its own.")] = 30,
+    teacher: Annotated[Path | None, typer.Option(help="What MODEL was distilled from.")] = None,
 ) -> None:
     nlp = spacy.load(model, exclude=["tcm_syndrome_rules"])
     train, dev = (read_cases(corpus / f"{split}.jsonl") for split in ("train", "dev"))
@@ -105,6 +110,7 @@ def main(
         rules=RuleSettings(min_records, max_error, max_conditions, per_element),
         folds=folds,
         min_group=min_group,
+        teacher=spacy.load(teacher) if teacher else None,
     )
     save_pipeline(nlp, output)
     for name, scores in pipe.measured.items():
