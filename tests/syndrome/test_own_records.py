@@ -1,5 +1,6 @@
 import csv
 import json
+import shutil
 from pathlib import Path
 
 import pytest
@@ -9,7 +10,8 @@ from spacy.util import load_config
 
 from tcm_spacy.cli import main
 from tcm_spacy.files import read_table
-from tcm_spacy.training.syndrome import convert
+from tcm_spacy.training.rows import write_rows
+from tcm_spacy.training.syndrome import convert, distil
 from tcm_spacy.training.syndrome.cases import SPLITS, read_cases, read_examples
 from tcm_spacy.training.syndrome.fitting import fit
 
@@ -174,3 +176,19 @@ def test_the_tcm_sd_format_is_read(tmp_path, keys):
 def test_an_unusable_table_is_refused(tmp_path, rows, cause):
     with pytest.raises(ValueError, match=cause):
         convert.main([table(tmp_path / "a.csv", rows)], tmp_path)
+
+
+def test_teachers_score_findings_and_never_see_a_diagnosis(own_pipeline, tmp_path):
+    folder = own_pipeline.parent
+    train = read_cases(folder / "train.jsonl")
+    shutil.copy(folder / "train.jsonl", tmp_path)
+    case = next(case for case in train if "肺" in case.elements and case.text.count("，") > 3)
+    write_rows(
+        tmp_path / "texts.jsonl", [{"text": case.text + "辨证：肝肾阴虚。"}, {"text": "你好"}]
+    )
+    trees = Path(__file__).parents[2] / "assets/samples/trees.conllu"
+    distil.main(folder / "model-best", tmp_path, tmp_path / "texts.jsonl", trees, mixtures=5)
+    taught = read_cases(tmp_path / "distilled.jsonl")[len(train) :]
+    assert len(taught) == 1 + 5 and "阴虚" not in taught[0].text
+    cats = taught[0].cats(["肺", "肾"])
+    assert cats["肾"] < 0.45 < cats["肺"] <= 1
