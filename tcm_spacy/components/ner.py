@@ -92,8 +92,10 @@ def _mended(folded: str, start: int, end: int, label: str) -> LabelledSpan:
     """Move an edge that cuts a word or a pair of brackets: 赭(石 becomes 赭(石)."""
     if start and folded.startswith(_KINDS_WITHOUT, start - 1):
         start -= 1
-    start += end - start > 2 and folded.startswith(_CUES, max(start - 1, 0)) and start > 0
-    end -= end - start > 2 and folded.startswith(_CUES, end - 1)
+    elif start and end - start > 2 and folded.startswith(_CUES, start - 1):
+        start += 1
+    if end - start > 2 and folded.startswith(_CUES, end - 1):
+        end -= 1
     unclosed = folded.count("(", start, end) - folded.count(")", start, end)
     if unclosed > 0 and folded[end : end + 1] == ")":
         end += 1

@@ -28,22 +28,21 @@ def with_subjects(
 ) -> list[Assertion]:
     """In 她失眠，也吃不下 the second symptom is hers too."""
     settled: list[Assertion] = []
-    previous_end = 0
+    topic, previous_end = None, 0
     for (start, end), assertion in zip(spans, found, strict=True):
-        if "我" in folded[start:end].replace("自我", ""):
+        phrase = folded[start:end].replace("自我", "")
+        if "我" in phrase:
             # 都是我的错 names its own subject, unless someone else is said to say it.
             if not _REPORTED.search(folded, max(start - 1, 0), start):
                 cue = assertion.cue if assertion.reason else None
                 assertion = replace(assertion, subject="patient", cue=cue)
-        elif assertion.subject == "patient":
-            if settled and settled[-1].subject == "other" and _runs_on(folded, previous_end, start):
-                assertion = replace(
-                    assertion, subject="other", cue=assertion.cue or settled[-1].cue
-                )
-            elif person := _owner(folded, start, end):
-                assertion = replace(assertion, subject="other", cue=assertion.cue or person[1])
+        elif topic and assertion.subject == "patient" and _runs_on(folded, previous_end, start):
+            assertion = replace(assertion, subject="other", cue=assertion.cue or topic.cue)
+        topic, previous_end = assertion if assertion.subject == "other" else None, end
+        # An owner has this phrase alone: in 目睹同学跳楼，整夜失眠 it is the writer who lies awake.
+        if not topic and "我" not in phrase and (owner := _owner(folded, start, end)):
+            assertion = replace(assertion, subject="other", cue=assertion.cue or owner[1])
         settled.append(assertion)
-        previous_end = end
     return settled
 
 
