@@ -31,7 +31,7 @@ vars:
   syndrome_teach_args: ""
   syndrome_rules_args: ""
   depression_data: "${vars.corpora}"
-  depression_seeds: "tcm_spacy/data/depression/seeds.tsv"
+  depression_seeds: "tcm_spacy/components/depression/data/seeds.tsv"
   depression_encoder: "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
   depression_tune_args: "--steps 250"
   depression_cohort: "${vars.corpora}"  # or "FILE --label-column NAME"
@@ -84,7 +84,7 @@ commands:
   - name: evaluate
     help: "Score the assembled pipeline's entities; each other component has its own step"
     script:
-      - "python -m tcm_spacy.training.entities.evaluate ${vars.runs}/pipeline ${vars.runs}/corpus/ner/dev.spacy --output ${vars.runs}/scores.json"
+      - "python -m tcm_spacy.components.entities.training.evaluate ${vars.runs}/pipeline ${vars.runs}/corpus/ner/dev.spacy --output ${vars.runs}/scores.json"
     deps: ["${vars.runs}/pipeline", "${vars.runs}/corpus/ner/dev.spacy"]
     outputs: ["${vars.runs}/scores.json"]
   - name: package
@@ -101,7 +101,7 @@ commands:
   - name: ship-segmenter
     help: "Make the trained word-boundary model this checkout's"
     script:
-      - python -c "import shutil; shutil.copy('${vars.runs}/boundaries.safetensors', 'tcm_spacy/data')"
+      - python -c "import shutil; shutil.copy('${vars.runs}/boundaries.safetensors', 'tcm_spacy/text/data')"
     deps: ["${vars.runs}/boundaries.safetensors"]
   - name: smoke-run
     help: "Run the steps offline, for a few updates, on the samples"
@@ -131,19 +131,19 @@ commands:
   - name: segmenter
     help: "Train the tokenizer's word-boundary model"
     script:
-      - "python -m tcm_spacy.training.segmenter '${vars.words_data}' ${vars.runs}/boundaries.safetensors"
+      - "python -m tcm_spacy.components.tokenizer.training.segmenter '${vars.words_data}' ${vars.runs}/boundaries.safetensors"
     deps: ["${vars.words_data}"]
     outputs: ["${vars.runs}/boundaries.safetensors"]
   - name: mine-terms
     help: "List phrases of mining_data that the lexicon lacks"
     script:
-      - "python -m tcm_spacy.training.mine_terms '${vars.mining_data}' ${vars.runs}/new_terms.tsv"
+      - "python -m tcm_spacy.components.tokenizer.training.mine_terms '${vars.mining_data}' ${vars.runs}/new_terms.tsv"
     deps: ["${vars.mining_data}"]
     outputs: ["${vars.runs}/new_terms.tsv"]
   - name: ner-convert
     help: "Convert the entity labels of ner_data"
     script:
-      - "python -m tcm_spacy.training.entities.convert '${vars.ner_data}' ${vars.runs}/corpus/ner --unlabelled ${vars.runs}/corpus/yian/train.jsonl"
+      - "python -m tcm_spacy.components.entities.training.convert '${vars.ner_data}' ${vars.runs}/corpus/ner --unlabelled ${vars.runs}/corpus/yian/train.jsonl"
     deps: ["${vars.ner_data}", "assets/labels/entities.jsonl"]
     outputs: ["${vars.runs}/corpus/ner/train", "${vars.runs}/corpus/ner/dev.spacy"]
   - name: ner-train
@@ -155,12 +155,12 @@ commands:
   - name: ner-evaluate
     help: "Score it, also on mentions that training never had"
     script:
-      - "python -m tcm_spacy.training.entities.evaluate ${vars.runs}/ner/model-best ${vars.runs}/corpus/ner/dev.spacy --train ${vars.runs}/corpus/ner/train"
+      - "python -m tcm_spacy.components.entities.training.evaluate ${vars.runs}/ner/model-best ${vars.runs}/corpus/ner/dev.spacy --train ${vars.runs}/corpus/ner/train"
     deps: ["${vars.runs}/ner/model-best"]
   - name: lexicon-coverage
     help: "Say how many mentions of each NER corpus the lexicon knows"
     script:
-      - "python -m tcm_spacy.training.entities.coverage ${vars.runs}/corpus/ner/train"
+      - "python -m tcm_spacy.components.entities.training.coverage ${vars.runs}/corpus/ner/train"
     deps: ["${vars.runs}/corpus/ner/train"]
 
   # The case corpus, its encoder, and the teacher of tcm_ner
@@ -191,7 +191,7 @@ commands:
   - name: ner-teach
     help: "Let the teacher label the unlabelled text"
     script:
-      - "python -m tcm_spacy.training.entities.distil ${vars.runs}/corpus/yian ${vars.runs}/corpus/taught/0.spacy --labels '${vars.ner_data}' --teacher ${vars.runs}/ner_teacher/model-best --dev ${vars.runs}/corpus/ner/dev.spacy --gpu-id ${vars.gpu_id} ${vars.ner_teach_args}"
+      - "python -m tcm_spacy.components.entities.training.distil ${vars.runs}/corpus/yian ${vars.runs}/corpus/taught/0.spacy --labels '${vars.ner_data}' --teacher ${vars.runs}/ner_teacher/model-best --dev ${vars.runs}/corpus/ner/dev.spacy --gpu-id ${vars.gpu_id} ${vars.ner_teach_args}"
     deps: ["${vars.runs}/ner_teacher/model-best", "${vars.runs}/corpus/yian/train.jsonl"]
     outputs: ["${vars.runs}/corpus/taught/0.spacy"]
   - name: ner-distil
@@ -204,17 +204,17 @@ commands:
     help: "Train and score the paper's four recognisers, and our best small and large ones, on tcm_bio"
     script:
       - "python -m spacy train configs/ner_bilstm.cfg -o ${vars.runs}/tcm_bio/bilstm --paths.train ${vars.runs}/corpus/ner/tcm_bio/train.spacy --paths.dev ${vars.runs}/corpus/ner/tcm_bio/dev.spacy --components.tcm_ner.model.@architectures tcm_spacy.BiLSTMSoftmax.v1 ${vars.train_args}"
-      - "python -m tcm_spacy.training.entities.evaluate ${vars.runs}/tcm_bio/bilstm/model-best ${vars.runs}/corpus/ner/tcm_bio/test.spacy --output ${vars.runs}/tcm_bio/bilstm/test.json"
+      - "python -m tcm_spacy.components.entities.training.evaluate ${vars.runs}/tcm_bio/bilstm/model-best ${vars.runs}/corpus/ner/tcm_bio/test.spacy --output ${vars.runs}/tcm_bio/bilstm/test.json"
       - "python -m spacy train configs/ner_bilstm.cfg -o ${vars.runs}/tcm_bio/bilstm_crf --paths.train ${vars.runs}/corpus/ner/tcm_bio/train.spacy --paths.dev ${vars.runs}/corpus/ner/tcm_bio/dev.spacy ${vars.train_args}"
-      - "python -m tcm_spacy.training.entities.evaluate ${vars.runs}/tcm_bio/bilstm_crf/model-best ${vars.runs}/corpus/ner/tcm_bio/test.spacy --output ${vars.runs}/tcm_bio/bilstm_crf/test.json"
+      - "python -m tcm_spacy.components.entities.training.evaluate ${vars.runs}/tcm_bio/bilstm_crf/model-best ${vars.runs}/corpus/ner/tcm_bio/test.spacy --output ${vars.runs}/tcm_bio/bilstm_crf/test.json"
       - "python -m spacy train configs/ner_tcm_bio.cfg -o ${vars.runs}/tcm_bio/small --paths.train ${vars.runs}/corpus/ner/tcm_bio/train.spacy --paths.dev ${vars.runs}/corpus/ner/tcm_bio/dev.spacy ${vars.train_args}"
-      - "python -m tcm_spacy.training.entities.evaluate ${vars.runs}/tcm_bio/small/model-best ${vars.runs}/corpus/ner/tcm_bio/test.spacy --output ${vars.runs}/tcm_bio/small/test.json"
+      - "python -m tcm_spacy.components.entities.training.evaluate ${vars.runs}/tcm_bio/small/model-best ${vars.runs}/corpus/ner/tcm_bio/test.spacy --output ${vars.runs}/tcm_bio/small/test.json"
       - "python -m spacy train configs/ner_transformer.cfg -o ${vars.runs}/tcm_bio/bert --gpu-id ${vars.gpu_id} --paths.train ${vars.runs}/corpus/ner/tcm_bio/train.spacy --paths.dev ${vars.runs}/corpus/ner/tcm_bio/dev.spacy --paths.encoder ${vars.base_encoder} ${vars.train_args}"
-      - "python -m tcm_spacy.training.entities.evaluate ${vars.runs}/tcm_bio/bert/model-best ${vars.runs}/corpus/ner/tcm_bio/test.spacy --output ${vars.runs}/tcm_bio/bert/test.json"
+      - "python -m tcm_spacy.components.entities.training.evaluate ${vars.runs}/tcm_bio/bert/model-best ${vars.runs}/corpus/ner/tcm_bio/test.spacy --output ${vars.runs}/tcm_bio/bert/test.json"
       - "python -m spacy train configs/ner_transformer.cfg -o ${vars.runs}/tcm_bio/domain_bert --gpu-id ${vars.gpu_id} --paths.train ${vars.runs}/corpus/ner/tcm_bio/train.spacy --paths.dev ${vars.runs}/corpus/ner/tcm_bio/dev.spacy --paths.encoder ${vars.runs}/encoder ${vars.train_args}"
-      - "python -m tcm_spacy.training.entities.evaluate ${vars.runs}/tcm_bio/domain_bert/model-best ${vars.runs}/corpus/ner/tcm_bio/test.spacy --output ${vars.runs}/tcm_bio/domain_bert/test.json"
+      - "python -m tcm_spacy.components.entities.training.evaluate ${vars.runs}/tcm_bio/domain_bert/model-best ${vars.runs}/corpus/ner/tcm_bio/test.spacy --output ${vars.runs}/tcm_bio/domain_bert/test.json"
       - "python -m spacy train configs/ner_transformer.cfg -o ${vars.runs}/tcm_bio/best --gpu-id ${vars.gpu_id} --paths.train ${vars.runs}/corpus/ner/tcm_bio/train.spacy --paths.dev ${vars.runs}/corpus/ner/tcm_bio/dev.spacy --paths.encoder ${vars.base_encoder} --training.max_steps 1800 --training.eval_frequency 300 --training.optimizer.learn_rate.initial_rate 0.00008 --components.tcm_ner.model.dropout 0.4 --components.tcm_ner.model.learn_rate_scale 15 ${vars.train_args}"
-      - "python -m tcm_spacy.training.entities.evaluate ${vars.runs}/tcm_bio/best/model-best ${vars.runs}/corpus/ner/tcm_bio/test.spacy --output ${vars.runs}/tcm_bio/best/test.json"
+      - "python -m tcm_spacy.components.entities.training.evaluate ${vars.runs}/tcm_bio/best/model-best ${vars.runs}/corpus/ner/tcm_bio/test.spacy --output ${vars.runs}/tcm_bio/best/test.json"
     deps: ["${vars.runs}/corpus/ner/tcm_bio/train.spacy", "${vars.runs}/encoder/model.safetensors"]
     outputs: ["${vars.runs}/tcm_bio"]
   - name: ner-speed
@@ -234,13 +234,13 @@ commands:
   - name: quantities-convert
     help: "Build the link corpus"
     script:
-      - "python -m tcm_spacy.training.quantities.convert '${vars.quantities_data}' ${vars.runs}/corpus/quantities ${vars.quantities_convert_args}"
-    deps: ["${vars.quantities_data}", "assets/labels/quantities_train.jsonl", "assets/labels/quantities_dev.jsonl", "assets/labels/quantities_test.jsonl", "tcm_spacy/data/quantity_templates.tsv", "tcm_spacy/data/quantity_words.tsv"]
+      - "python -m tcm_spacy.components.quantities.training.convert '${vars.quantities_data}' ${vars.runs}/corpus/quantities ${vars.quantities_convert_args}"
+    deps: ["${vars.quantities_data}", "assets/labels/quantities_train.jsonl", "assets/labels/quantities_dev.jsonl", "assets/labels/quantities_test.jsonl", "tcm_spacy/components/quantities/data/quantity_templates.tsv", "tcm_spacy/components/quantities/data/quantity_words.tsv"]
     outputs: ["${vars.runs}/corpus/quantities/train.jsonl", "${vars.runs}/corpus/quantities/dev.jsonl", "${vars.runs}/corpus/quantities/test.jsonl"]
   - name: quantities-parser
     help: "Carry the treebank over to our words, and train the linker's own parser on it"
     script:
-      - "python -m tcm_spacy.training.quantities.treebank '${vars.quantities_treebank}' ${vars.runs}/corpus/quantities"
+      - "python -m tcm_spacy.components.quantities.training.treebank '${vars.quantities_treebank}' ${vars.runs}/corpus/quantities"
       - "python -m spacy train configs/quantity_parser.cfg -o ${vars.runs}/quantity_parser --paths.train ${vars.runs}/corpus/quantities/trees_train.spacy --paths.dev ${vars.runs}/corpus/quantities/trees_dev.spacy ${vars.quantities_parser_args} ${vars.train_args}"
     deps: ["configs/quantity_parser.cfg", "${vars.quantities_treebank}"]
     outputs: ["${vars.runs}/quantity_parser/model-best"]
@@ -266,7 +266,7 @@ commands:
     help: "Compare the grammar, the models and the default, the full tree and the pruned; check numerals"
     script:
       - "python -m spacy train configs/quantity_linker.cfg -o ${vars.runs}/quantity_linker_full_tree --paths.train ${vars.runs}/corpus/quantities/train.jsonl --paths.dev ${vars.runs}/corpus/quantities/dev.jsonl --paths.parser ${vars.runs}/quantity_parser/model-best --components.tcm_quantity_linker.model.prune false ${vars.train_args}"
-      - "python -m tcm_spacy.training.quantities.evaluate ${vars.runs}/corpus/quantities/test.jsonl --linker ${vars.runs}/quantity_linker_full_tree/model-best"
+      - "python -m tcm_spacy.components.quantities.training.evaluate ${vars.runs}/corpus/quantities/test.jsonl --linker ${vars.runs}/quantity_linker_full_tree/model-best"
       - "python benchmarks/numerals.py ${vars.corpora}/quantity/recognizers_text"
     deps: ["${vars.runs}/corpus/quantities/test.jsonl", "${vars.runs}/quantity_parser/model-best"]
 
@@ -274,13 +274,13 @@ commands:
   - name: syndrome-convert
     help: "Label the public cases and descriptions with elements, less anything like a test text"
     script:
-      - "python -m tcm_spacy.training.syndrome.convert ${vars.syndrome_data} ${vars.runs}/corpus/syndrome --unlabelled ${vars.runs}/corpus/yian/train.jsonl"
-    deps: ["${vars.runs}/corpus/yian/train.jsonl", "tcm_spacy/data/syndrome_elements.tsv", "assets/labels/syndrome_vignettes.tsv", "assets/labels/syndrome_outpatients.tsv", "assets/labels/syndrome_descriptions.jsonl", "assets/labels/syndrome_cases.jsonl", "assets/labels/syndrome_diseases.tsv"]
+      - "python -m tcm_spacy.components.syndrome.training.convert ${vars.syndrome_data} ${vars.runs}/corpus/syndrome --unlabelled ${vars.runs}/corpus/yian/train.jsonl"
+    deps: ["${vars.runs}/corpus/yian/train.jsonl", "tcm_spacy/components/syndrome/data/syndrome_elements.tsv", "assets/labels/syndrome_vignettes.tsv", "assets/labels/syndrome_outpatients.tsv", "assets/labels/syndrome_descriptions.jsonl", "assets/labels/syndrome_cases.jsonl", "assets/labels/syndrome_diseases.tsv"]
     outputs: ["${vars.runs}/corpus/syndrome/train.jsonl", "${vars.runs}/corpus/syndrome/dev.jsonl", "${vars.runs}/corpus/syndrome/test.jsonl"]
   - name: syndrome-vectors
     help: "Train Word2Vec on the findings of the case corpus"
     script:
-      - "python -m tcm_spacy.training.syndrome.vectors ${vars.runs}/corpus/yian/train.jsonl ${vars.runs}/corpus/syndrome/vectors.txt"
+      - "python -m tcm_spacy.components.syndrome.training.vectors ${vars.runs}/corpus/yian/train.jsonl ${vars.runs}/corpus/syndrome/vectors.txt"
     deps: ["${vars.runs}/corpus/yian/train.jsonl"]
     outputs: ["${vars.runs}/corpus/syndrome/vectors.txt"]
   - name: syndrome-train
@@ -292,7 +292,7 @@ commands:
   - name: syndrome-teach
     help: "Let SAML and TF-IDF label the case corpus, and mixtures of the training records"
     script:
-      - "python -m tcm_spacy.training.syndrome.distil ${vars.runs}/syndrome/model-last ${vars.runs}/corpus/syndrome ${vars.runs}/corpus/yian/train.jsonl ${vars.corpora}/syntax/ud_gsd_r1.4/zh-ud-train.conllu ${vars.syndrome_teach_args}"
+      - "python -m tcm_spacy.components.syndrome.training.distil ${vars.runs}/syndrome/model-last ${vars.runs}/corpus/syndrome ${vars.runs}/corpus/yian/train.jsonl ${vars.corpora}/syntax/ud_gsd_r1.4/zh-ud-train.conllu ${vars.syndrome_teach_args}"
     deps: ["${vars.runs}/syndrome/model-last", "${vars.runs}/corpus/yian/train.jsonl"]
     outputs: ["${vars.runs}/corpus/syndrome/distilled.jsonl"]
   - name: syndrome-distil
@@ -310,27 +310,27 @@ commands:
   - name: syndrome-rules
     help: "Grow the forests and extract their rules"
     script:
-      - "python -m tcm_spacy.training.syndrome.rules ${vars.runs}/syndrome_distilled/model-last ${vars.runs}/corpus/syndrome ${vars.runs}/syndrome/pipeline --teacher ${vars.runs}/syndrome/model-last ${vars.syndrome_rules_args}"
+      - "python -m tcm_spacy.components.syndrome.training.rules ${vars.runs}/syndrome_distilled/model-last ${vars.runs}/corpus/syndrome ${vars.runs}/syndrome/pipeline --teacher ${vars.runs}/syndrome/model-last ${vars.syndrome_rules_args}"
     deps: ["${vars.runs}/syndrome_distilled/model-last"]
     outputs: ["${vars.runs}/syndrome/pipeline"]
   - name: syndrome-evaluate
     help: "Name coverage, the table of models, the evidence test and cross-validation on the TCM-SD sample"
     script:
-      - "python -m tcm_spacy.training.syndrome.evaluate coverage ${vars.corpora}"
-      - "python -m tcm_spacy.training.syndrome.evaluate table ${vars.runs}/syndrome/pipeline ${vars.runs}/syndrome/model-last ${vars.runs}/corpus/syndrome"
-      - "python -m tcm_spacy.training.syndrome.evaluate evidence ${vars.runs}/syndrome/pipeline ${vars.runs}/corpus/syndrome"
-      - "python -m tcm_spacy.training.syndrome.evaluate cross-validate configs/syndrome.cfg ${vars.corpora} ${vars.runs}/corpus/syndrome/vectors.txt"
+      - "python -m tcm_spacy.components.syndrome.training.evaluate coverage ${vars.corpora}"
+      - "python -m tcm_spacy.components.syndrome.training.evaluate table ${vars.runs}/syndrome/pipeline ${vars.runs}/syndrome/model-last ${vars.runs}/corpus/syndrome"
+      - "python -m tcm_spacy.components.syndrome.training.evaluate evidence ${vars.runs}/syndrome/pipeline ${vars.runs}/corpus/syndrome"
+      - "python -m tcm_spacy.components.syndrome.training.evaluate cross-validate configs/syndrome.cfg ${vars.corpora} ${vars.runs}/corpus/syndrome/vectors.txt"
     deps: ["${vars.runs}/syndrome/pipeline"]
   - name: syndrome-own-convert
     help: "Label your table's records (syndrome_records) by splitting their syndrome names"
     script:
-      - "python -m tcm_spacy.training.syndrome.convert '${vars.syndrome_records}' ${vars.runs}/syndrome_own ${vars.syndrome_columns}"
-    deps: ["${vars.syndrome_records}", "tcm_spacy/data/syndrome_elements.tsv"]
+      - "python -m tcm_spacy.components.syndrome.training.convert '${vars.syndrome_records}' ${vars.runs}/syndrome_own ${vars.syndrome_columns}"
+    deps: ["${vars.syndrome_records}", "tcm_spacy/components/syndrome/data/syndrome_elements.tsv"]
     outputs: ["${vars.runs}/syndrome_own/train.jsonl", "${vars.runs}/syndrome_own/dev.jsonl", "${vars.runs}/syndrome_own/names.csv"]
   - name: syndrome-own-vectors
     help: "Train Word2Vec on your records"
     script:
-      - "python -m tcm_spacy.training.syndrome.vectors ${vars.runs}/syndrome_own/train.jsonl ${vars.runs}/syndrome_own/vectors.txt"
+      - "python -m tcm_spacy.components.syndrome.training.vectors ${vars.runs}/syndrome_own/train.jsonl ${vars.runs}/syndrome_own/vectors.txt"
     deps: ["${vars.runs}/syndrome_own/train.jsonl"]
     outputs: ["${vars.runs}/syndrome_own/vectors.txt"]
   - name: syndrome-own-train
@@ -342,7 +342,7 @@ commands:
   - name: syndrome-own-rules
     help: "Grow the forests, and save the pipeline and its rule book"
     script:
-      - "python -m tcm_spacy.training.syndrome.rules ${vars.runs}/syndrome_own/model-best ${vars.runs}/syndrome_own ${vars.runs}/syndrome_own/pipeline ${vars.syndrome_rules_args}"
+      - "python -m tcm_spacy.components.syndrome.training.rules ${vars.runs}/syndrome_own/model-best ${vars.runs}/syndrome_own ${vars.runs}/syndrome_own/pipeline ${vars.syndrome_rules_args}"
       - "python -m tcm_spacy.cli rules ${vars.runs}/syndrome_own/pipeline -o ${vars.runs}/syndrome_own/book --overwrite"
     deps: ["${vars.runs}/syndrome_own/model-best", "${vars.runs}/syndrome_own/train.jsonl"]
     outputs: ["${vars.runs}/syndrome_own/pipeline", "${vars.runs}/syndrome_own/book"]
@@ -351,19 +351,19 @@ commands:
   - name: depression-convert
     help: "Gather labelled texts, unlabelled clauses and mined phrases (the corpora also need the case corpus)"
     script:
-      - "python -m tcm_spacy.training.depression.convert '${vars.depression_data}' ${vars.runs}/corpus/depression --case-records ${vars.runs}/corpus/yian/train.jsonl"
+      - "python -m tcm_spacy.components.depression.training.convert '${vars.depression_data}' ${vars.runs}/corpus/depression --case-records ${vars.runs}/corpus/yian/train.jsonl"
     deps: ["${vars.depression_data}", "assets/labels/depression.jsonl"]
     outputs: ["${vars.runs}/corpus/depression/train.jsonl", "${vars.runs}/corpus/depression/dev.jsonl", "${vars.runs}/corpus/depression/phrases.txt", "${vars.runs}/corpus/depression/unlabelled.txt"]
   - name: depression-tune
     help: "Tune the sentence encoder contrastively"
     script:
-      - "python -m tcm_spacy.training.depression.tune ${vars.runs}/corpus/depression ${vars.runs}/depression_teacher --model ${vars.depression_encoder} --seeds '${vars.depression_seeds}' ${vars.depression_tune_args}"
+      - "python -m tcm_spacy.components.depression.training.tune ${vars.runs}/corpus/depression ${vars.runs}/depression_teacher --model ${vars.depression_encoder} --seeds '${vars.depression_seeds}' ${vars.depression_tune_args}"
     deps: ["${vars.runs}/corpus/depression/train.jsonl", "assets/labels/depression_phrases.tsv", "${vars.depression_seeds}"]
     outputs: ["${vars.runs}/depression_teacher"]
   - name: depression-teach
     help: "Record the tuned encoder's vectors and verdicts on unlabelled clauses"
     script:
-      - "python -m tcm_spacy.training.depression.teach ${vars.runs}/depression_teacher ${vars.runs}/corpus/depression ${vars.runs}/corpus/depression/taught.npz --seeds '${vars.depression_seeds}'"
+      - "python -m tcm_spacy.components.depression.training.teach ${vars.runs}/depression_teacher ${vars.runs}/corpus/depression ${vars.runs}/corpus/depression/taught.npz --seeds '${vars.depression_seeds}'"
     deps: ["${vars.runs}/depression_teacher", "${vars.runs}/corpus/depression/unlabelled.txt"]
     outputs: ["${vars.runs}/corpus/depression/taught.npz"]
   - name: depression-train
@@ -375,38 +375,38 @@ commands:
   - name: depression-triggers
     help: "Choose the characters without which a clause is skipped"
     script:
-      - "python -m tcm_spacy.training.depression.triggers ${vars.runs}/corpus/depression ${vars.runs}/depression_student/model-last ${vars.runs}/depression_triggered"
+      - "python -m tcm_spacy.components.depression.training.triggers ${vars.runs}/corpus/depression ${vars.runs}/depression_student/model-last ${vars.runs}/depression_triggered"
     deps: ["${vars.runs}/depression_student/model-last"]
     outputs: ["${vars.runs}/depression_triggered"]
   - name: depression-calibrate
     help: "Choose epsilon on the dev texts"
     script:
-      - "python -m tcm_spacy.training.depression.calibrate ${vars.runs}/corpus/depression/dev.jsonl ${vars.runs}/depression_calibrated --pipeline ${vars.runs}/depression_triggered"
+      - "python -m tcm_spacy.components.depression.training.calibrate ${vars.runs}/corpus/depression/dev.jsonl ${vars.runs}/depression_calibrated --pipeline ${vars.runs}/depression_triggered"
     deps: ["${vars.runs}/depression_triggered"]
     outputs: ["${vars.runs}/depression_calibrated"]
   - name: depression-calibrate-encoder
     help: "Choose epsilon for depression_encoder, and save a pipeline that uses it as it is"
     script:
-      - "python -m tcm_spacy.training.depression.calibrate ${vars.runs}/corpus/depression/dev.jsonl ${vars.runs}/depression_other_encoder --encoder ${vars.depression_encoder}"
+      - "python -m tcm_spacy.components.depression.training.calibrate ${vars.runs}/corpus/depression/dev.jsonl ${vars.runs}/depression_other_encoder --encoder ${vars.depression_encoder}"
     deps: ["${vars.runs}/corpus/depression/dev.jsonl"]
     outputs: ["${vars.runs}/depression_other_encoder"]
   - name: depression-screen
     help: "Train and cross-validate the screening trees"
     script:
-      - "python -m tcm_spacy.training.depression.screen ${vars.depression_cohort} ${vars.runs}/depression/model-best --pipeline ${vars.runs}/depression_calibrated"
+      - "python -m tcm_spacy.components.depression.training.screen ${vars.depression_cohort} ${vars.runs}/depression/model-best --pipeline ${vars.runs}/depression_calibrated"
     deps: ["${vars.runs}/depression_calibrated"]
     outputs: ["${vars.runs}/depression/model-best"]
   - name: depression-compare
     help: "Compare literal seeds, Word2Vec, Doc2Vec, Sentence-BERT and the student, with a sweep of epsilon"
     script:
-      - "python -m tcm_spacy.training.depression.compare ${vars.runs}/corpus/depression ${vars.depression_compared} ${vars.runs}/depression_teacher student --pipeline ${vars.runs}/depression/model-best ${vars.depression_compare_args}"
+      - "python -m tcm_spacy.components.depression.training.compare ${vars.runs}/corpus/depression ${vars.depression_compared} ${vars.runs}/depression_teacher student --pipeline ${vars.runs}/depression/model-best ${vars.depression_compare_args}"
     deps: ["${vars.runs}/depression/model-best", "${vars.runs}/depression_teacher"]
 
   # Intents
   - name: intent-convert
     help: "Split the labelled queries, and gather unlabelled queries and statements"
     script:
-      - "python -m tcm_spacy.training.intent.convert '${vars.intent_data}' ${vars.runs}/corpus/intent --case-records ${vars.runs}/corpus/yian/train.jsonl ${vars.intent_convert_args}"
+      - "python -m tcm_spacy.components.intent.training.convert '${vars.intent_data}' ${vars.runs}/corpus/intent --case-records ${vars.runs}/corpus/yian/train.jsonl ${vars.intent_convert_args}"
     deps: ["${vars.intent_data}"]
     outputs: ["${vars.runs}/corpus/intent/train.jsonl", "${vars.runs}/corpus/intent/tune.jsonl", "${vars.runs}/corpus/intent/unlabelled.jsonl", "${vars.runs}/corpus/intent/statements.jsonl"]
   - name: intent-transformer-stage1
@@ -437,7 +437,7 @@ commands:
   - name: intent-distil
     help: "Label the unlabelled queries with the teachers"
     script:
-      - "python -m tcm_spacy.training.intent.distil ${vars.runs}/corpus/intent ${vars.runs}/intent_teachers --gpu-id ${vars.gpu_id}"
+      - "python -m tcm_spacy.components.intent.training.distil ${vars.runs}/corpus/intent ${vars.runs}/intent_teachers --gpu-id ${vars.gpu_id}"
     deps: ["${vars.runs}/intent_teachers", "${vars.runs}/corpus/intent/unlabelled.jsonl"]
     outputs: ["${vars.runs}/corpus/intent/distilled.jsonl", "${vars.runs}/corpus/intent/self_training.jsonl"]
   - name: intent-stage1
@@ -455,20 +455,20 @@ commands:
   - name: intent-calibrate
     help: "Fit the gate, the temperature and the scores of added intents"
     script:
-      - "python -m tcm_spacy.training.intent.calibrate ${vars.runs}/corpus/intent ${vars.runs}/intent_stage2/model-last ${vars.runs}/intent/model-best --added assets/labels/intent_added.jsonl"
+      - "python -m tcm_spacy.components.intent.training.calibrate ${vars.runs}/corpus/intent ${vars.runs}/intent_stage2/model-last ${vars.runs}/intent/model-best --added assets/labels/intent_added.jsonl"
     deps: ["${vars.runs}/intent_stage2/model-last", "assets/labels/intent_added.jsonl"]
     outputs: ["${vars.runs}/intent/model-best"]
   - name: intent-evaluate
     help: "Score the small model beside TF-IDF"
     script:
-      - "python -m tcm_spacy.training.intent.evaluate ${vars.runs}/corpus/intent ${vars.runs}/intent/model-best"
+      - "python -m tcm_spacy.components.intent.training.evaluate ${vars.runs}/corpus/intent ${vars.runs}/intent/model-best"
     deps: ["${vars.runs}/intent/model-best"]
   - name: intent-compare
     help: "Train plain BERT and stage 2 alone the same way, and score them beside S-BCN"
     script:
       - "python -m spacy train configs/intent_plain_bert.cfg -o ${vars.runs}/intent_plain --paths.train ${vars.runs}/corpus/intent/train.jsonl --paths.dev ${vars.runs}/corpus/intent/tune.jsonl --vars.encoder ${vars.intent_encoder} --gpu-id ${vars.gpu_id} ${vars.train_args}"
       - "python -m spacy train configs/intent_transformer.cfg -o ${vars.runs}/intent_stage2_alone --paths.train ${vars.runs}/corpus/intent/train.jsonl --paths.dev ${vars.runs}/corpus/intent/tune.jsonl --vars.encoder ${vars.intent_encoder} --training.optimizer.learn_rate.total_steps 500 --gpu-id ${vars.gpu_id} ${vars.train_args}"
-      - "python -m tcm_spacy.training.intent.evaluate ${vars.runs}/corpus/intent ${vars.runs}/intent_teachers/0/model-last ${vars.runs}/intent_stage2_alone/model-last ${vars.runs}/intent_plain/model-last --gpu-id ${vars.gpu_id}"
+      - "python -m tcm_spacy.components.intent.training.evaluate ${vars.runs}/corpus/intent ${vars.runs}/intent_teachers/0/model-last ${vars.runs}/intent_stage2_alone/model-last ${vars.runs}/intent_plain/model-last --gpu-id ${vars.gpu_id}"
     deps: ["${vars.runs}/intent_teachers/0/model-last"]
   - name: intent-self-train
     help: "Train all three again with the teachers' labels, and score them"
@@ -477,12 +477,12 @@ commands:
       - "python -m spacy train configs/intent_transformer.cfg -o ${vars.runs}/intent_self --paths.train ${vars.runs}/corpus/intent/train.jsonl --paths.dev ${vars.runs}/corpus/intent/tune.jsonl --vars.encoder ${vars.intent_encoder} --paths.distilled ${vars.runs}/corpus/intent/self_training.jsonl --vars.batch_size 96 --system.seed 100 --paths.start_from ${vars.runs}/intent_self_stage1/model-last --training.optimizer.learn_rate.total_steps 900 --gpu-id ${vars.gpu_id} ${vars.train_args}"
       - "python -m spacy train configs/intent_transformer.cfg -o ${vars.runs}/intent_self_stage2_alone --paths.train ${vars.runs}/corpus/intent/train.jsonl --paths.dev ${vars.runs}/corpus/intent/tune.jsonl --vars.encoder ${vars.intent_encoder} --paths.distilled ${vars.runs}/corpus/intent/self_training.jsonl --vars.batch_size 96 --training.optimizer.learn_rate.total_steps 1000 --gpu-id ${vars.gpu_id} ${vars.train_args}"
       - "python -m spacy train configs/intent_plain_bert.cfg -o ${vars.runs}/intent_self_plain --paths.train ${vars.runs}/corpus/intent/train.jsonl --paths.dev ${vars.runs}/corpus/intent/tune.jsonl --vars.encoder ${vars.intent_encoder} --paths.distilled ${vars.runs}/corpus/intent/self_training.jsonl --vars.batch_size 96 --training.optimizer.learn_rate.total_steps 1000 --gpu-id ${vars.gpu_id} ${vars.train_args}"
-      - "python -m tcm_spacy.training.intent.evaluate ${vars.runs}/corpus/intent ${vars.runs}/intent_self/model-last ${vars.runs}/intent_self_stage2_alone/model-last ${vars.runs}/intent_self_plain/model-last --gpu-id ${vars.gpu_id}"
+      - "python -m tcm_spacy.components.intent.training.evaluate ${vars.runs}/corpus/intent ${vars.runs}/intent_self/model-last ${vars.runs}/intent_self_stage2_alone/model-last ${vars.runs}/intent_self_plain/model-last --gpu-id ${vars.gpu_id}"
     deps: ["${vars.runs}/corpus/intent/self_training.jsonl"]
   - name: intent-few-shot
     help: "Score intents added from 1, 5 and 20 examples, beside untuned sentence embeddings"
     script:
-      - "python -m tcm_spacy.training.intent.few_shot ${vars.runs}/corpus/intent --model ${vars.runs}/intent/model-best --baseline sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+      - "python -m tcm_spacy.components.intent.training.few_shot ${vars.runs}/corpus/intent --model ${vars.runs}/intent/model-best --baseline sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
     deps: ["${vars.runs}/intent/model-best"]
 
 # Third-party data, never committed. Terms are in docs/model-card.md. The forum workbook has no

@@ -1,21 +1,8 @@
-import re
 from pathlib import Path
 
 from setuptools import find_packages, setup
 
 ROOT = Path(__file__).parent
-_REGISTERED = re.compile(r'@registry\.(\w+)\("(tcm_spacy\.[\w.]+)"\)\ndef (\w+)')
-
-
-def registered(kind: str) -> list[str]:
-    """An entry point for each function that tcm_spacy/registry puts in this spaCy registry."""
-    return [
-        f"{name} = tcm_spacy.registry.{path.stem}:{function}"
-        for path in sorted(ROOT.glob("tcm_spacy/registry/*.py"))
-        for registry, name, function in _REGISTERED.findall(path.read_text("utf-8"))
-        if registry == kind
-    ]
-
 
 # Each lower bound is the release that the tests run on.
 EXTRAS = {
@@ -35,9 +22,57 @@ EXTRAS = {
 }
 EXTRAS["dev"] = [
     *(requirement for extra in EXTRAS.values() for requirement in extra),
-    *("hypothesis", "import-linter", "mypy~=2.5.0", "pytest", "ruff~=0.17.8"),
+    *("hypothesis", "setuptools>=77", "import-linter", "mypy~=2.5.0", "pytest", "ruff~=0.17.8"),
     *("jieba", "playwright", "spacy-pkuseg", "xlwt"),
 ]
+
+# spaCy finds a registered name here when tcm_spacy has not been imported yet.
+ENTRY_POINTS = """
+[console_scripts]
+tcm-spacy = tcm_spacy.cli:main
+
+[spacy_factories]
+tcm_spacy = tcm_spacy.components
+
+[spacy_architectures]
+tcm_spacy.PhraseEncoder.v1 = tcm_spacy.components.depression:make_phrase_encoder
+tcm_spacy.BiLSTMCRF.v1 = tcm_spacy.components.entities:make_bilstm_crf
+tcm_spacy.BiLSTMSoftmax.v1 = tcm_spacy.components.entities:make_bilstm_softmax
+tcm_spacy.SiameseCapsules.v1 = tcm_spacy.components.intent:make_siamese_capsules
+tcm_spacy.PooledClassifier.v1 = tcm_spacy.components.intent:make_pooled_classifier
+tcm_spacy.RPAGRU.v1 = tcm_spacy.components.quantities:make_rpa_gru
+tcm_spacy.GATM.v1 = tcm_spacy.components.quantities:make_gatm
+tcm_spacy.SAML.v1 = tcm_spacy.components.syndrome:make_saml
+tcm_spacy.CharTransformer.v1 = tcm_spacy.core.encoders:char_transformer
+tcm_spacy.SharedTransformer.v1 = tcm_spacy.core.encoders:shared_transformer
+tcm_spacy.CharTransformerListener.v1 = tcm_spacy.core.encoders:char_transformer_listener
+tcm_spacy.SideBySide.v1 = tcm_spacy.core.encoders:make_side_by_side
+tcm_spacy.CharEmbed.v1 = tcm_spacy.core.encoders:make_char_embed
+
+[spacy_readers]
+tcm_spacy.DepressionLessons.v1 = tcm_spacy.components.depression:make_lesson_reader
+tcm_spacy.DepressionTexts.v1 = tcm_spacy.components.depression:make_text_reader
+tcm_spacy.IntentCorpus.v1 = tcm_spacy.components.intent:make_intent_corpus
+tcm_spacy.QuantityCorpus.v1 = tcm_spacy.components.quantities:make_quantity_corpus
+tcm_spacy.SyndromeCorpus.v1 = tcm_spacy.components.syndrome:make_syndrome_corpus
+tcm_spacy.Mixture.v1 = tcm_spacy.training:make_mixture
+
+[spacy_scorers]
+tcm_spacy.entity_scorer.v1 = tcm_spacy.components.entities:make_entity_scorer
+
+[spacy_batchers]
+tcm_spacy.EvenBatches.v1 = tcm_spacy.components.intent:make_even_batches
+
+[spacy_callbacks]
+tcm_spacy.CopyCharVectors.v1 = tcm_spacy.components.intent:make_copy_char_vectors
+tcm_spacy.forget_vocabulary.v1 = tcm_spacy.training:make_forget_vocabulary
+
+[spacy_misc]
+tcm_spacy.QuantityWord2Vec.v1 = tcm_spacy.components.quantities:make_quantity_word2vec
+
+[spacy_tokenizers]
+tcm_spacy.Tokenizer.v1 = tcm_spacy.components.tokenizer:make_tokenizer
+"""
 
 setup(
     name="tcm_spacy",
@@ -48,7 +83,7 @@ setup(
     license="MIT",
     python_requires=">=3.11",
     packages=find_packages(include=["tcm_spacy*"]),
-    package_data={"tcm_spacy": ["py.typed", "data/**/*", "pipeline/**/*"]},
+    package_data={"tcm_spacy": ["py.typed", "**/data/**/*", "pipeline/**/*"]},
     install_requires=[
         "spacy>=3.8.21,<3.9",
         "thinc>=10.0,<10.1",
@@ -74,12 +109,5 @@ setup(
         "xlsxwriter>=3.3,<4",
     ],
     extras_require=EXTRAS,
-    entry_points={
-        "console_scripts": ["tcm-spacy = tcm_spacy.cli:main"],
-        "spacy_factories": ["tcm_spacy = tcm_spacy.registry"],
-        **{
-            f"spacy_{kind}": registered(kind)
-            for kind in ("tokenizers", "architectures", "readers", "callbacks", "batchers", "misc")
-        },
-    },
+    entry_points=ENTRY_POINTS,
 )

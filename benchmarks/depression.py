@@ -13,8 +13,8 @@ from spacy.language import Language
 from threadpoolctl import threadpool_limits
 
 from tcm_spacy import configure_depression
-from tcm_spacy.training.depression.compare import UNTUNED
-from tcm_spacy.training.depression.corpora import forum_posts
+from tcm_spacy.components.depression.training.compare import UNTUNED
+from tcm_spacy.components.depression.training.corpora import forum_posts
 
 _WARM_UP = 10
 

@@ -18,8 +18,8 @@ from spacy.language import Language
 from spacy.training import Example
 from spacy.util import load_config, load_model_from_config
 
-from tcm_spacy.results.entities import set_entities
-from tcm_spacy.schema.entities import ENTITY_LABELS
+from tcm_spacy.core.ent_arrays import set_entities
+from tcm_spacy.text.labels import ENTITY_LABELS
 
 
 def load(model: str) -> Language:

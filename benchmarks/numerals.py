@@ -11,7 +11,7 @@ from pathlib import Path
 
 import typer
 
-from tcm_spacy.clinical.quantities.grammar import find_quantities
+from tcm_spacy.components.quantities.grammar import find_quantities
 from tcm_spacy.text.folding import fold
 from tcm_spacy.text.numerals import CHINESE_NUMERALS
 

@@ -18,7 +18,7 @@ from statistics import median
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from tcm_spacy.files import Record, read_records
+from tcm_spacy.io.readers import Record, read_records
 
 SAMPLES = Path(__file__).parent.parent / "assets" / "samples" / "records.csv"
 

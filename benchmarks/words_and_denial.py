@@ -12,7 +12,7 @@ import typer
 from spacy.scorer import PRFScore
 from spacy.util import filter_spans
 
-from tcm_spacy.training.segmenter import forum_sentences
+from tcm_spacy.components.tokenizer.training.segmenter import forum_sentences
 
 _CUE_IN_CLAUSE = re.compile("(?:无|未|否认|不伴|没有)[^，,。；;]*$")
 

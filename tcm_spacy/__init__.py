@@ -7,40 +7,47 @@ from typing import TYPE_CHECKING, Any
 from spacy.language import Language
 from spacy.util import load_model_from_path
 
-from tcm_spacy import registry as registry
+# These register our factories, architectures and readers with spaCy.
+from tcm_spacy import components as components
+from tcm_spacy import training as training
+from tcm_spacy.core import encoders as encoders
+from tcm_spacy.core.fields import Field as Field
+from tcm_spacy.core.tables import table as table
 
 if TYPE_CHECKING:
-    from tcm_spacy.batch.frames import extract_dataframes as extract_dataframes
-    from tcm_spacy.batch.frames import to_dataframes as to_dataframes
-    from tcm_spacy.batch.report.notebook import show as show
-    from tcm_spacy.batch.spark import spark_records as spark_records
-    from tcm_spacy.batch.spark import spark_tables as spark_tables
-    from tcm_spacy.clinical.quantities.conversion import convert_unit as convert_unit
-    from tcm_spacy.clinical.syndrome.elements import ElementTable as ElementTable
-    from tcm_spacy.clinical.syndrome.elements import split_syndrome as split_syndrome
-    from tcm_spacy.results.record import to_record as to_record
-    from tcm_spacy.user_depression import configure_depression as configure_depression
-    from tcm_spacy.user_intents import add_intent as add_intent
-    from tcm_spacy.user_intents import remove_intent as remove_intent
-    from tcm_spacy.user_terms import add_terms as add_terms
+    from tcm_spacy.components.depression.configure import (
+        configure_depression as configure_depression,
+    )
+    from tcm_spacy.components.intent.user_intents import add_intent as add_intent
+    from tcm_spacy.components.intent.user_intents import remove_intent as remove_intent
+    from tcm_spacy.components.quantities.conversion import convert_unit as convert_unit
+    from tcm_spacy.components.syndrome.elements import ElementTable as ElementTable
+    from tcm_spacy.components.syndrome.elements import split_syndrome as split_syndrome
+    from tcm_spacy.core.record import to_record as to_record
+    from tcm_spacy.core.user_terms import add_terms as add_terms
+    from tcm_spacy.io.frames import extract_dataframes as extract_dataframes
+    from tcm_spacy.io.frames import to_dataframes as to_dataframes
+    from tcm_spacy.io.spark import spark_records as spark_records
+    from tcm_spacy.io.spark import spark_tables as spark_tables
+    from tcm_spacy.report.notebook import show as show
 
 # Imported on first use: spaCy imports this package for unrelated pipelines too.
 _PUBLIC = {
-    "add_intent": "tcm_spacy.user_intents",
-    "remove_intent": "tcm_spacy.user_intents",
-    "ElementTable": "tcm_spacy.clinical.syndrome.elements",
-    "add_terms": "tcm_spacy.user_terms",
-    "convert_unit": "tcm_spacy.clinical.quantities.conversion",
-    "configure_depression": "tcm_spacy.user_depression",
-    "split_syndrome": "tcm_spacy.clinical.syndrome.elements",
-    "extract_dataframes": "tcm_spacy.batch.frames",
-    "show": "tcm_spacy.batch.report.notebook",
-    "spark_records": "tcm_spacy.batch.spark",
-    "spark_tables": "tcm_spacy.batch.spark",
-    "to_dataframes": "tcm_spacy.batch.frames",
-    "to_record": "tcm_spacy.results.record",
+    "add_intent": "tcm_spacy.components.intent.user_intents",
+    "remove_intent": "tcm_spacy.components.intent.user_intents",
+    "ElementTable": "tcm_spacy.components.syndrome.elements",
+    "add_terms": "tcm_spacy.core.user_terms",
+    "convert_unit": "tcm_spacy.components.quantities.conversion",
+    "configure_depression": "tcm_spacy.components.depression.configure",
+    "split_syndrome": "tcm_spacy.components.syndrome.elements",
+    "extract_dataframes": "tcm_spacy.io.frames",
+    "show": "tcm_spacy.report.notebook",
+    "spark_records": "tcm_spacy.io.spark",
+    "spark_tables": "tcm_spacy.io.spark",
+    "to_dataframes": "tcm_spacy.io.frames",
+    "to_record": "tcm_spacy.core.record",
 }
-__all__ = ["load", *_PUBLIC]
+__all__ = ["Field", "load", "table", *_PUBLIC]
 
 
 def load(**overrides: Any) -> Language:

@@ -192,8 +192,8 @@ def test_load_passes_its_settings_on():
 def test_an_unrelated_pipeline_loads_none_of_our_components():
     code = (
         "import spacy, sys; spacy.blank('en');"
-        "print([m for m in sys.modules if m.startswith(('tcm_spacy.comp', 'tcm_spacy.nn', "
-        "'tcm_spacy.clinical', 'tcm_spacy.training', 'rjieba', 'opencc'))],"
-        "'tcm_spacy' in sys.modules)"
+        "print([m for m in sys.modules if m.startswith(('tcm_spacy.core.nn', 'rjieba', 'opencc'))"
+        " or m.startswith('tcm_spacy.components.') and m.count('.') > 2"
+        " and not m.endswith('.results')], 'tcm_spacy' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[] True"

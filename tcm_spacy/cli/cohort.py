@@ -5,9 +5,9 @@ from typing import Annotated
 
 import typer
 
-from tcm_spacy.batch import defaults
 from tcm_spacy.cli.status import BAD_ROWS, stop
-from tcm_spacy.files import InputError, ReadOptions, RecordSource
+from tcm_spacy.io import defaults
+from tcm_spacy.io.readers import InputError, ReadOptions, RecordSource
 
 
 def command(
@@ -43,7 +43,7 @@ def command(
     Writes symptom rates and their co-occurrence network as tables, charts and one page.
     Exit status: 0 done, 3 done but for the rows in errors.csv, 2 refused.
     """
-    from tcm_spacy.batch.cohort.run import FILES, analyse, load_pipeline
+    from tcm_spacy.report.cohort.run import FILES, analyse, load_pipeline
 
     try:
         source = RecordSource(inputs, ReadOptions(text_column or (), id_column, encoding, sheet))

@@ -7,19 +7,20 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from tcm_spacy.batch import defaults
 from tcm_spacy.cli.status import BAD_ROWS, INTERRUPTED, stop
-from tcm_spacy.files import InputError, ReadOptions, RecordSource
-from tcm_spacy.files.records import MAX_LENGTH
+from tcm_spacy.io import defaults
+from tcm_spacy.io.readers import InputError, ReadOptions, RecordSource
+from tcm_spacy.io.readers.records import MAX_LENGTH
 
 if TYPE_CHECKING:
-    from tcm_spacy.batch.tables import Batch
+    from tcm_spacy.io.tables import Batch
 
 _MOST_LINES = 10  # of one kind on the terminal
 
@@ -118,16 +119,18 @@ def command(
     """
     from tqdm import tqdm
 
-    from tcm_spacy.batch.extraction import Pipeline
-    from tcm_spacy.batch.outputs import OutputOptions, Outputs
-    from tcm_spacy.batch.run import run
+    from tcm_spacy.io.extraction import Pipeline
+    from tcm_spacy.io.outputs import OutputOptions, Outputs
+    from tcm_spacy.io.run import run
+    from tcm_spacy.report.page import ReportWriter
 
     if split and split_at:
         stop("Give either --split or --split-at.")
     reading = ReadOptions(
         text_column or (), id_column, encoding, sheet, format, split or split_at, max_length
     )
-    writing = OutputOptions(overwrite, table, table_format, matrix_terms, report_records)
+    report = partial(ReportWriter, most_records=report_records)
+    writing = OutputOptions(overwrite, table, table_format, matrix_terms, report)
     try:
         with _source(inputs, reading) as source:
             outputs = Outputs(output, writing, inputs=source.files)

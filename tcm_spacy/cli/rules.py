@@ -8,7 +8,7 @@ import typer
 from tcm_spacy.cli.status import stop
 
 if TYPE_CHECKING:
-    from tcm_spacy.clinical.syndrome.rulebook import RuleBook
+    from tcm_spacy.components.syndrome.rulebook import RuleBook
 
 _COMPONENT = "tcm_syndrome_rules"
 
@@ -35,7 +35,7 @@ def command(
     overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace what exists.")] = False,
 ) -> None:
     """Print or save a pipeline's syndrome rules, feature importances and element co-occurrence."""
-    from tcm_spacy.batch import rulebooks
+    from tcm_spacy.report import rulebooks
 
     try:
         taken = [path for path in (rulebooks.files_at(output) if output else []) if path.exists()]
@@ -67,7 +67,7 @@ def _books(model: str) -> list["RuleBook"]:
 
 
 def _element(name: str, book: "RuleBook") -> str:
-    from tcm_spacy.clinical.syndrome.elements import split_syndrome
+    from tcm_spacy.components.syndrome.elements import split_syndrome
 
     meant = [name] if name in book.counts else split_syndrome(name)
     if len(meant) != 1 or meant[0] not in book.counts:

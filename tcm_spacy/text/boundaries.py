@@ -3,14 +3,15 @@
 jieba's dictionary holds many phrases (做手术, 一个月) that corpora cut into words.
 """
 
-from functools import cache
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
-from safetensors.numpy import load_file
+from safetensors.numpy import load
 
 from tcm_spacy.text.jieba import jieba
 from tcm_spacy.text.tables import DATA
+from tcm_spacy.text.word_lists import WordLists
 
 BITS = 18
 WEIGHTS = DATA / "boundaries.safetensors"
@@ -82,11 +83,12 @@ def features(folded: str, in_term: NDArray[np.bool_]) -> NDArray[np.uint64]:
     return np.einsum("ts,tsg->tg", _MIXERS, signals[_SLOTS]) >> np.uint64(64 - BITS)
 
 
-@cache
-def _weights() -> NDArray[np.float32]:
-    return load_file(WEIGHTS)["weights"].astype(np.float32)
+@lru_cache(maxsize=4)
+def _weights(saved: bytes) -> NDArray[np.float32]:
+    return load(saved)["weights"].astype(np.float32)
 
 
-def word_gaps(folded: str, in_term: NDArray[np.bool_]) -> NDArray[np.bool_]:
+def word_gaps(folded: str, in_term: NDArray[np.bool_], lists: WordLists) -> NDArray[np.bool_]:
     """For each gap between two characters, whether a word ends there."""
-    return _weights().take(features(folded, in_term).view(np.int64)).sum(0) > 0
+    weights = _weights(lists.files[WEIGHTS.name])
+    return weights.take(features(folded, in_term).view(np.int64)).sum(0) > 0

@@ -2,7 +2,7 @@
 
 import csv
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +10,8 @@ from ahocorasick_rs import AhoCorasick
 
 from tcm_spacy.text.folding import fold
 from tcm_spacy.text.reading import Reading
-from tcm_spacy.text.tables import DATA, data_rows, read_text
+from tcm_spacy.text.tables import read_text
+from tcm_spacy.text.word_lists import WordLists, installed
 
 
 class Term(NamedTuple):
@@ -61,16 +62,22 @@ def _same_run(left: str, right: str) -> bool:
     return len(pair) == 2 and pair.isascii() and (pair.isalpha() or pair.isdigit())
 
 
-@cache
-def builtin_lexicon() -> Lexicon:
-    """data/lexicon/<label>.tsv: a normal form a line, then its aliases joined by |."""
+@lru_cache(maxsize=8)
+def lexicon_from(lists: WordLists) -> Lexicon:
+    """Each file is named for a label. A line is a normal form, then its aliases joined by |."""
     return Lexicon(
-        Term(text, path.stem.upper(), normal)
-        for path in sorted((DATA / "lexicon").glob("*.tsv"))
-        for normal, *aliases in data_rows(f"lexicon/{path.name}")
+        Term(text, label, normal)
+        for name in lists.files
+        for label in [Path(name).stem.upper()]
+        for normal, *aliases in lists.rows(name)
         for text in (normal, *"|".join(aliases).split("|"))
         if text
     )
+
+
+@cache
+def builtin_lexicon() -> Lexicon:
+    return lexicon_from(installed().only("lexicon/"))
 
 
 def make_term(cells: Iterable[str]) -> Term:

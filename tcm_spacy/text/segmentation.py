@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from tcm_spacy.text.boundaries import word_gaps
 from tcm_spacy.text.lexicon import Match
+from tcm_spacy.text.word_lists import WordLists, installed
 
 _UNBROKEN = re.compile(
     r"""
@@ -37,11 +38,13 @@ def term_gaps(length: int, terms: Iterable[Match]) -> NDArray[np.bool_]:
     return np.frombuffer(inside, dtype=np.bool_)
 
 
-def word_cuts(folded: str, terms: Iterable[Match]) -> bytes:
+def word_cuts(folded: str, terms: Iterable[Match], lists: WordLists | None = None) -> bytes:
     """For each offset, whether a word, number, unit, sign or run of blanks ends or starts there."""
     if len(folded) < 2:
         return b"\1" * (len(folded) + 1)
-    gaps = word_gaps(folded, term_gaps(len(folded), terms)) | ~han_gaps(folded)
+    gaps = word_gaps(folded, term_gaps(len(folded), terms), lists or installed()) | ~han_gaps(
+        folded
+    )
     unbroken = (match.span() for match in _UNBROKEN.finditer(folded))
     return bytes(_keep_whole(b"\1" + gaps.tobytes() + b"\1", unbroken))
 

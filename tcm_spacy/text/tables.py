@@ -1,8 +1,13 @@
 """Read the package's editable tables, and the text files that users bring."""
 
+import re
+from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 
-DATA = Path(__file__).parent.parent / "data"
+DATA = Path(__file__).with_name("data")
+
+_CHOICE = re.compile(r"\{(.*?)\}")
 
 # What Chinese Windows and everything else save. A BOM is recognised whatever is listed.
 ENCODINGS = ["utf_8", "gb18030", "utf_16"]
@@ -26,12 +31,19 @@ def read_text(path: str | Path) -> str:
     return data.decode(encoding).removeprefix("\ufeff")
 
 
-def data_rows(name: str) -> list[list[str]]:
-    """The cells of a table under data/."""
-    return tab_rows((DATA / name).read_text("utf-8-sig"))
+def data_rows(path: Path) -> list[list[str]]:
+    """The cells of one of the package's own tab-separated tables."""
+    return tab_rows(path.read_text("utf-8-sig"))
 
 
 def tab_rows(text: str) -> list[list[str]]:
     """The cells of a tab-separated table, without blank and comment lines."""
     lines = text.splitlines()
     return [line.split("\t") for line in lines if line.strip() and not line.startswith("#")]
+
+
+def expand_choices(patterns: str) -> Iterator[str]:
+    """The spellings in a list of patterns: {a|b}c is ac and bc."""
+    for pattern in patterns.split():
+        choices = [part.split("|") for part in _CHOICE.split(pattern)]
+        yield from filter(None, map("".join, product(*choices)))

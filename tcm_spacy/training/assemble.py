@@ -2,29 +2,19 @@
 
 import shutil
 from pathlib import Path
+from typing import Any
 
 import spacy
 import typer
 from spacy.language import Language
+from spacy.util import load_config
 
-from tcm_spacy.architectures.networks import round_to_half
-from tcm_spacy.tokenizer import Tokenizer
+from tcm_spacy.core.networks import round_to_half
 from tcm_spacy.training.command import run
 from tcm_spacy.training.saving import save_pipeline
 
-ORDER = (
-    "tcm_sections",
-    "tcm_ner",
-    "tcm_terms",
-    "tcm_context",
-    "tcm_quantities",
-    "tcm_quantity_linker",
-    "tcm_prescriptions",
-    "tcm_syndrome",
-    "tcm_syndrome_rules",
-    "tcm_depression",
-    "tcm_intent",
-)
+_DEFAULT = load_config(Path(__file__).parent.parent / "pipeline/config.cfg")
+ORDER = tuple(_DEFAULT["nlp"]["pipeline"])
 META = {
     "name": "tcm_spacy",
     "version": "0.1.0",
@@ -44,7 +34,8 @@ def assemble(parts: list[str], base: Path | None = None) -> Language:
     config = {"nlp": {"tokenizer": {"@tokenizers": "tcm_spacy.Tokenizer.v1"}, "batch_size": 128}}
     nlp = spacy.blank("zh", config=config, meta=dict(META))
     nlp.config["initialize"]["tokenizer"] = {}
-    nlp.tokenizer = Tokenizer(nlp.vocab, getattr(kept and kept.tokenizer, "user_terms", ()))
+    tokenizer: Any = nlp.tokenizer
+    tokenizer.add_terms(getattr(kept and kept.tokenizer, "user_terms", []))
     for name in ORDER:
         if name in folders:
             nlp.add_pipe(name, source=spacy.load(folders[name]) if folders[name] else None)

@@ -2,15 +2,14 @@
 
 import hashlib
 from functools import cache
-
-from tcm_spacy.text.tables import DATA
+from pathlib import Path
 
 WINDOW = 24
 
 
 @cache
 def _test_fingerprints() -> frozenset[str]:
-    return frozenset((DATA / "held_out.txt").read_text("ascii").split())
+    return frozenset((Path(__file__).with_name("data") / "held_out.txt").read_text("ascii").split())
 
 
 def letters(text: str) -> str:

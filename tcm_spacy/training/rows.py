@@ -7,7 +7,7 @@ from io import StringIO
 from pathlib import Path
 from typing import Any, TypeVar
 
-from tcm_spacy.files import InputError
+from tcm_spacy.io.readers import InputError
 from tcm_spacy.text.tables import read_text
 
 Row = dict[str, Any]

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from tcm_spacy.extras import needs
+from tcm_spacy.core.extras import needs
 
 
 def word2vec(texts: list[list[str]], width: int, **settings: Any) -> Any:

@@ -1,1 +1,0 @@
-"""Train, calibrate and measure `tcm_depression`."""

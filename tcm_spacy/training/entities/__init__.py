@@ -1,1 +1,0 @@
-"""Training data and evaluation for `tcm_ner`."""

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 
 from tcm_spacy.text.folding import HAN
+from tcm_spacy.text.sentences import TYPED_FULL_STOPS
 
 # A line at least this long that stops short of a full stop was wrapped by the typesetter.
 WRAP_LENGTH = 22
@@ -24,7 +25,7 @@ _JUNK = re.compile(
 _SPACES = re.compile(r"[^\S\n]+")
 _SPACE_AT_PUNCTUATION = re.compile(r" (?=[，。、；：？！）])|(?<=[，。、；：？！（]) ")
 
-_FULL_STOP = re.compile(r"[。？！?!：∶:][）)”’]?$")
+_FULL_STOP = re.compile(rf"[{TYPED_FULL_STOPS}：∶:][）)”’]?$")
 _DOSE_END = re.compile(r"[克g）)]$")
 _HERB_LIST = re.compile(rf"(?:[{HAN}]{{1,5}} ){{4,}}[{HAN}]{{2,5}}")
 _LABEL = re.compile(r"[\[【〔]|(?:[初复二三四五六七八九十]诊|处方|.?按语?)[ :：∶]|又 ")

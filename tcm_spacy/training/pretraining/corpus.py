@@ -16,7 +16,7 @@ from pathlib import Path
 
 import typer
 
-from tcm_spacy.files import Record, read_records
+from tcm_spacy.io.readers import Record, read_records
 from tcm_spacy.text.folding import HAN, fold
 from tcm_spacy.text.tables import read_text
 from tcm_spacy.training.command import run

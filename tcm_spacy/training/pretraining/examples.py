@@ -15,7 +15,7 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 from torch.utils.data import Dataset
 
-from tcm_spacy.extras import needs
+from tcm_spacy.core.extras import needs
 from tcm_spacy.text.folding import fold
 
 with needs("transformers"):

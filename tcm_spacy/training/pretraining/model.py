@@ -7,8 +7,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy
 
-from tcm_spacy.extras import needs
-from tcm_spacy.nn.pretrained import explaining_missing_model, load_tokenizer
+from tcm_spacy.core.extras import needs
+from tcm_spacy.core.nn.pretrained import explaining_missing_model, load_tokenizer
 from tcm_spacy.training.pretraining.examples import UNMASKED
 from tcm_spacy.training.pretraining.settings import Settings
 

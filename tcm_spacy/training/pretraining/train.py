@@ -20,9 +20,9 @@ import torch
 from torch import Tensor, distributed, nn
 from torch.utils.data import DataLoader
 
-from tcm_spacy.clinical.terms import builtin_finder
-from tcm_spacy.extras import needs
-from tcm_spacy.nn.pretrained import has_fast_bf16
+from tcm_spacy.core.extras import needs
+from tcm_spacy.core.nn.pretrained import has_fast_bf16
+from tcm_spacy.text.terms import builtin_finder
 from tcm_spacy.training.pretraining.examples import Batches, Cases
 from tcm_spacy.training.pretraining.model import Objectives, load_base
 from tcm_spacy.training.pretraining.settings import Settings, read_settings

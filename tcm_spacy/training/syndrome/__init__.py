@@ -1,1 +1,0 @@
-"""Data, forests and evaluation for the syndrome components."""

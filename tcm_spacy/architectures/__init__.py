@@ -1,1 +1,0 @@
-"""Thinc builders and the base classes of our components."""

@@ -1,1 +1,0 @@
-"""Domain logic, without spaCy."""

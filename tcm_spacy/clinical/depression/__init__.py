@@ -1,1 +1,0 @@
-"""Depression symptom phrases: seeds, candidates, matching, context, screening and cohorts."""

@@ -1,1 +1,0 @@
-"""Finding the question in a text, and scoring intents that users add."""

@@ -1,1 +1,0 @@
-"""Quantities, what they measure, and prescriptions."""

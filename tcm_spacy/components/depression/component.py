@@ -1,0 +1,219 @@
+"""`tcm_depression`: symptom phrases in their classes, a stated diagnosis, a screening score."""
+
+import json
+from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.training import Example
+from torch import Tensor
+
+from tcm_spacy.components.depression.candidates import CandidateFinder, Candidates
+from tcm_spacy.components.depression.context import assess
+from tcm_spacy.components.depression.diagnosis import stated_diagnosis
+from tcm_spacy.components.depression.loss import MARGIN, lesson_loss
+from tcm_spacy.components.depression.matching import Encode, Matcher, PhraseMatch, Thresholds
+from tcm_spacy.components.depression.results import (
+    DEPRESSION,
+    GOLD_PHRASES,
+    LESSON,
+    Depression,
+    DepressionSymptom,
+)
+from tcm_spacy.components.depression.scoring import class_scores
+from tcm_spacy.components.depression.screening import Screen
+from tcm_spacy.components.depression.seeds import (
+    BUILTIN_SEEDS,
+    EXPLICIT_SELF_HARM,
+    SELF_HARM,
+    Seeds,
+    load_seeds,
+)
+from tcm_spacy.core.analyses import analysis
+from tcm_spacy.core.encoders.sentence_encoder import SentenceEncoder
+from tcm_spacy.core.pipes import TorchPipe
+from tcm_spacy.core.saving import json_bytes
+from tcm_spacy.text.analysis import Analysis
+from tcm_spacy.text.folding import fold
+from tcm_spacy.text.labels import labels_with
+from tcm_spacy.text.tables import read_text
+
+_CASE_RECORD_TERMS = labels_with("case_record")
+_PLAIN_SELF_HARM = 0.86
+_DERIVED = ("matcher", "screen", "_finder")
+
+
+class DepressionMatcher(TorchPipe):
+    """`cfg` holds seeds, those that the network was trained on, phrases, triggers, ε and trees."""
+
+    sentence_encoder: Encode | None = None  # takes the network's place
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return tuple(self.cfg.get("seeds", ()))
+
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        seeds: Path | None = None,
+        phrases: Path | None = None,
+    ) -> None:
+        scheme = load_seeds(seeds or BUILTIN_SEEDS)
+        mined = fold(read_text(phrases)).split() if phrases else []
+        self.build({"seeds": scheme, "trained_seeds": scheme, "phrases": mined, "epsilon": MARGIN})
+
+    def build(self, cfg: dict[str, Any]) -> None:
+        super().build(cfg)
+        self.reconfigure()
+
+    def reconfigure(self, **settings: Any) -> None:
+        """Replace entries of `cfg`, and forget what was derived from them."""
+        self.cfg = self.cfg | settings
+        for name in _DERIVED:
+            self.__dict__.pop(name, None)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        state = {name: value for name, value in self.__dict__.items() if name not in _DERIVED}
+        return _rebuilt, (self.vocab, self.model, self.name, self.cfg, state)
+
+    @cached_property
+    def matcher(self) -> Matcher:
+        encode = self.sentence_encoder or partial(_encode, self.network)
+        seeds: Seeds = self.cfg["seeds"]
+        thresholds = Thresholds(self.cfg["epsilon"], self.cfg.get("class_epsilon", {}))
+        phrases = self.cfg.get("phrases", ())
+        if self.sentence_encoder:
+            return Matcher(seeds, encode, thresholds, phrases=phrases)
+        untrained = _phrases(seeds) - _phrases(self.cfg["trained_seeds"])
+        return Matcher(
+            seeds,
+            encode,
+            thresholds,
+            phrases=phrases,
+            word_runs=True,
+            literal=untrained,
+            explicit=EXPLICIT_SELF_HARM,
+            # The triggers only cover the wording of the seeds that they were chosen for.
+            triggers=() if untrained else self.cfg.get("triggers", ()),
+            class_triggers=None if untrained else self.cfg.get("class_triggers"),
+        )
+
+    @cached_property
+    def screen(self) -> Screen | None:
+        trees = self.cfg.get("screen")
+        return Screen(trees) if trees and set(trees["classes"]) == set(self.labels) else None
+
+    @cached_property
+    def _finder(self) -> CandidateFinder:
+        seeds = map(fold, _phrases(self.cfg["seeds"]))
+        return CandidateFinder([*self.cfg["phrases"], *seeds], word_runs=True)
+
+    def predict(self, docs: Sequence[Doc]) -> list[list[PhraseMatch]]:
+        known = [analysis(doc) for doc in docs]
+        matches = self.matcher([text.reading.chars for text in known])
+        return matches if self.sentence_encoder else list(map(_credible, known, matches))
+
+    def set_annotations(self, docs: Sequence[Doc], matches: list[list[PhraseMatch]]) -> None:
+        for doc, found in zip(docs, matches, strict=True):
+            known = analysis(doc)
+            symptoms = _symptoms(known, found) if found else []
+            affirmed = {symptom.category for symptom in symptoms if symptom.is_affirmed}
+            result = Depression(
+                symptoms,
+                screen_score=self.screen(affirmed) if self.screen and known.text.strip() else None,
+                self_harm_mentioned=any(
+                    symptom.category == SELF_HARM and symptom.status != "absent"
+                    for symptom in symptoms
+                ),
+                stated_diagnosis=stated_diagnosis(known.reading.chars),
+            )
+            DEPRESSION.write(doc, result)
+
+    def loss(self, examples: list[Example]) -> Tensor:
+        # The seeds' vectors and the cached matches go stale with each update.
+        self.__dict__.pop("matcher", None)
+        lessons = [lesson for example in examples if (lesson := LESSON.read(example.reference))]
+        if not lessons:
+            raise ValueError(f"{self.name} trains on the reader tcm_spacy.DepressionLessons.v1.")
+        losses = [lesson_loss(self.network, x, self.cfg["seeds"], self._finder) for x in lessons]
+        return torch.stack(losses).mean()
+
+    def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, Any]:
+        pairs = [
+            (gold, DEPRESSION.read(example.predicted).affirmed)
+            for example in examples
+            if (gold := GOLD_PHRASES.read(example.reference))
+        ]
+        if not pairs:
+            return dict.fromkeys(["depression_p", "depression_r", "depression_f"])
+        scores = class_scores(pairs)
+        return {
+            "depression_p": scores.precision,
+            "depression_r": scores.recall,
+            "depression_f": scores.f(),
+        }
+
+    def files(self) -> dict[str, bytes]:
+        if isinstance(self.sentence_encoder, SentenceEncoder):
+            return {"cfg.json": json_bytes(self.cfg), **self.sentence_encoder.files()}
+        return super().files()
+
+    def restore(self, files: dict[str, bytes]) -> None:
+        self.sentence_encoder = SentenceEncoder.from_files(files)
+        if self.sentence_encoder:
+            self.cfg = json.loads(files["cfg.json"])
+        else:
+            super().restore(files)
+        self.reconfigure()
+
+
+def _rebuilt(vocab: Any, model: Any, name: str, cfg: Any, state: Any) -> DepressionMatcher:
+    pipe = DepressionMatcher(vocab, model, name)
+    pipe.cfg = cfg
+    pipe.__dict__.update(state)
+    return pipe
+
+
+def _phrases(seeds: Seeds) -> set[str]:
+    return {seed for group in seeds.values() for seed in group}
+
+
+@torch.inference_mode()
+def _encode(network: Any, candidates: Candidates) -> NDArray[np.float32]:
+    starts, ends = (torch.from_numpy(x).to(network.chars.device) for x in candidates[1:])
+    return network(candidates.text, starts, ends).numpy(force=True)
+
+
+def _credible(known: Analysis, matches: list[PhraseMatch]) -> list[PhraseMatch]:
+    """Case records speak of death and knives as prognosis and surgery: self-harm must be plain."""
+    kept = [m for m in matches if m.category != SELF_HARM or m.score >= _PLAIN_SELF_HARM]
+    if len(kept) == len(matches):
+        return matches
+    is_case_record = sum(term.label in _CASE_RECORD_TERMS for term in known.terms) >= 2
+    return kept if is_case_record else matches
+
+
+def _symptoms(known: Analysis, matches: list[PhraseMatch]) -> list[DepressionSymptom]:
+    spans = [known.reading.span(match.start, match.end) for match in matches]
+    return [
+        DepressionSymptom(
+            known.text[start:end],
+            start,
+            end,
+            match.category,
+            match.score,
+            match.seed,
+            assertion.status,
+            assertion.subject,
+            assertion.cue,
+        )
+        for match, (start, end), assertion in zip(matches, spans, assess(known, spans), strict=True)
+    ]

@@ -1,0 +1,205 @@
+"""Match phrases to the nearest seed by the cosine of their vectors."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+from ahocorasick_rs import AhoCorasick
+from numpy.typing import NDArray
+
+from tcm_spacy.components.depression.candidates import (
+    CLAUSE,
+    LONGEST_PHRASE,
+    CandidateFinder,
+    Candidates,
+    whole,
+)
+from tcm_spacy.components.depression.seeds import Seeds
+from tcm_spacy.text.folding import fold
+
+# One vector of unit length for each candidate.
+Encode = Callable[[Candidates], NDArray[np.float32]]
+
+CACHED_CLAUSES = 20_000
+_DENIAL = re.compile("[不没无未]")
+_BATCH_CHARS = 1_500
+# A run without punctuation is read in windows that overlap by more than any phrase and its context.
+_WINDOW, _STEP = 160, 160 - 3 * LONGEST_PHRASE
+
+
+class PhraseMatch(NamedTuple):
+    start: int
+    end: int
+    category: str
+    score: float
+    seed: str
+
+
+@dataclass(frozen=True)
+class Thresholds:
+    """The cosine that a match must reach: ε, or a class's own."""
+
+    epsilon: float
+    by_class: Mapping[str, float] = field(default_factory=dict)
+
+    def of(self, category: str) -> float:
+        return self.by_class.get(category, self.epsilon)
+
+
+class _Window(NamedTuple):
+    chars: str
+    offset: int
+    own: range  # where the matches that it answers for begin
+
+
+class Matcher:
+    """`literal` are seeds that match with a score of 1 wherever they stand, in any context.
+
+    `explicit` finds seeds that match likewise, but only where the encoder has found nothing.
+    With `triggers`, a match must hold one of them, and a clause without any is skipped unread.
+    A class in `class_triggers` needs one from its own list as well.
+    """
+
+    def __init__(
+        self,
+        seeds: Seeds,
+        encode: Encode,
+        thresholds: Thresholds,
+        *,
+        phrases: Sequence[str] = (),
+        word_runs: bool = False,
+        literal: Collection[str] = (),
+        explicit: re.Pattern[str] | None = None,
+        triggers: Sequence[str] = (),
+        class_triggers: Mapping[str, Sequence[str]] | None = None,
+    ) -> None:
+        self._seeds = [(category, seed) for category, group in seeds.items() for seed in group]
+        folded = [fold(seed) for _, seed in self._seeds]
+        self._literal = {folded[i]: i for i, (_, seed) in enumerate(self._seeds) if seed in literal}
+        self._encode, self._explicit = encode, explicit
+        self._class_of = {text: name for text, (name, _) in zip(folded, self._seeds, strict=True)}
+        self._triggers = AhoCorasick(triggers) if triggers else None
+        self._class_triggers = {k: AhoCorasick(v) for k, v in (class_triggers or {}).items()}
+        self._cores = AhoCorasick([seed.removeprefix("很") or seed for seed in folded])
+        self._candidates = CandidateFinder([*phrases, *folded], word_runs=word_runs)
+        self._vectors = np.ascontiguousarray(encode(whole(folded)).T)
+        self._needed = np.array([thresholds.of(name) for name, _ in self._seeds], dtype=np.float32)
+        if self._literal and phrases:
+            # To a small encoder, much that it was not taught to tell apart looks alike. So a new
+            # seed must be nearer to its match than it is to almost any ordinary phrase.
+            columns = list(self._literal.values())
+            ordinary = encode(whole(phrases[::4])) @ self._vectors[:, columns]
+            floor = np.minimum(np.quantile(ordinary, 0.998, axis=0) + 0.02, 0.99)
+            self._needed[columns] = np.maximum(self._needed[columns], floor)
+        self._cache: dict[str, list[PhraseMatch]] = {}
+
+    def __call__(self, texts: Sequence[str]) -> list[list[PhraseMatch]]:
+        """For each folded text, its matches in order, none overlapping."""
+        windows = [list(self._windows(text)) for text in texts]
+        found = self._lookup(window.chars for group in windows for window in group)
+        return [list(_placed(group, found)) for group in windows]
+
+    def _windows(self, text: str) -> Iterator[_Window]:
+        clauses = [clause.span() for clause in CLAUSE.finditer(text)]
+        if self._triggers:
+            starts = [start for start, _ in clauses]
+            found = self._triggers.find_matches_as_indexes(text)
+            wanted = dict.fromkeys(bisect_right(starts, start) - 1 for _, start, _ in found)
+            clauses = [clauses[index] for index in wanted if index >= 0]
+        for start, end in clauses:
+            own_start = start
+            while end - start > _WINDOW:
+                own_end = start + _STEP + LONGEST_PHRASE
+                yield _Window(text[start : start + _WINDOW], start, range(own_start, own_end))
+                start, own_start = start + _STEP, own_end
+            yield _Window(text[start:end], start, range(own_start, end))
+
+    def _is_triggered(self, phrase: str, category: str) -> bool:
+        needed = filter(None, [self._triggers, self._class_triggers.get(category)])
+        return all(triggers.find_matches_as_indexes(phrase) for triggers in needed)
+
+    def _denial_length(self, phrase: str) -> int:
+        """How much to leave to the context engine, where a match (不想死) took in a denial."""
+        cores = self._cores.find_matches_as_indexes(phrase, overlapping=True)
+        first = min((start for _, start, _ in cores), default=0)
+        return first if _DENIAL.search(phrase, 0, first) else 0
+
+    def _lookup(self, clauses: Iterable[str]) -> dict[str, list[PhraseMatch]]:
+        cache = self._cache
+        wanted = dict.fromkeys(clauses)
+        found = {clause: cache[clause] for clause in wanted if clause in cache}
+        for batch in _batches(clause for clause in wanted if clause not in found):
+            new = dict(zip(batch, self._match(batch), strict=True))
+            found |= new
+            if len(self._cache) + len(new) > CACHED_CLAUSES:
+                self._cache = {}
+            self._cache |= new
+        return found
+
+    def _match(self, clauses: list[str]) -> list[list[PhraseMatch]]:
+        matches: list[list[PhraseMatch]] = [[] for _ in clauses]
+        candidates = self._candidates(clauses)
+        if not len(candidates.starts):
+            return matches
+        margins = self._encode(candidates) @ self._vectors - self._needed
+        if self._literal:
+            for row, phrase in enumerate(candidates.phrases()):
+                if (column := self._literal.get(phrase)) is not None:
+                    margins[row, column] = 1 - self._needed[column]
+        best = margins.max(axis=1)
+        rows = np.flatnonzero(best >= 0)
+        # Rounded, so that the order does not hang on the arithmetic of one batch.
+        rows = rows[np.argsort(-best[rows].round(4), kind="stable")]
+        offsets = whole(clauses).starts.tolist()
+
+        def keep(start: int, end: int, category: str, score: float, seed: str) -> None:
+            clause = bisect_right(offsets, start) - 1
+            shift = offsets[clause]
+            matches[clause].append(PhraseMatch(start - shift, end - shift, category, score, seed))
+
+        taken = bytearray(len(candidates.text))
+        for row, start, end in zip(
+            rows.tolist(),
+            candidates.starts[rows].tolist(),
+            candidates.ends[rows].tolist(),
+            strict=True,
+        ):
+            if 1 in taken[start:end]:
+                continue
+            nearest, phrase = margins[row].argmax(), candidates.text[start:end]
+            category, seed = self._seeds[nearest]
+            if not self._is_triggered(phrase, category):
+                continue
+            taken[start:end] = b"\1" * (end - start)
+            start += self._denial_length(phrase)
+            score = min(round(float(best[row] + self._needed[nearest]), 3), 1.0)
+            keep(start, end, category, score, seed)
+        for word in self._explicit.finditer(candidates.text) if self._explicit else ():
+            if word[0] in self._class_of and 1 not in taken[word.start() : word.end()]:
+                keep(*word.span(), self._class_of[word[0]], 1.0, word[0])
+        return [sorted(group) for group in matches]
+
+
+def _batches(clauses: Iterable[str]) -> Iterator[list[str]]:
+    batch: list[str] = []
+    size = 0
+    for clause in clauses:
+        batch.append(clause)
+        size += len(clause) + 1
+        if size >= _BATCH_CHARS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _placed(windows: list[_Window], found: dict[str, list[PhraseMatch]]) -> Iterator[PhraseMatch]:
+    reached = 0
+    for chars, offset, own in windows:
+        for start, end, category, score, seed in found[chars]:
+            if start + offset in own and start + offset >= reached:
+                reached = end + offset
+                yield PhraseMatch(start + offset, reached, category, score, seed)

@@ -1,0 +1,94 @@
+"""Entities, from a trained model and from the lexicon."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from spacy import registry
+from spacy.language import Language
+from spacy.pipeline import Pipe
+from thinc.api import Model
+
+from tcm_spacy.components.entities import results as results
+from tcm_spacy.text.labels import ENTITY_LABELS
+
+_ASSIGNS_ENTS = ["doc.ents", "token.ent_iob", "token.ent_type", "token.ent_kb_id"]
+_SCORER = {"@scorers": "tcm_spacy.entity_scorer.v1"}
+Scorer = Callable[..., dict[str, Any]]
+
+
+@registry.scorers("tcm_spacy.entity_scorer.v1")
+def make_entity_scorer() -> Scorer:
+    from tcm_spacy.components.entities.scoring import score_entities
+
+    return score_entities
+
+
+@Language.factory(
+    "tcm_terms",
+    assigns=_ASSIGNS_ENTS,
+    retokenizes=True,
+    default_config={"labels": list(ENTITY_LABELS), "scorer": _SCORER},
+)
+def make_terms(nlp: Language, name: str, labels: list[str], scorer: Scorer | None) -> Pipe:
+    from tcm_spacy.components.entities.terms import TermMatcher
+
+    return TermMatcher(name, labels, scorer)
+
+
+@Language.factory(
+    "tcm_ner",
+    assigns=_ASSIGNS_ENTS,
+    retokenizes=True,
+    default_config={
+        "model": {
+            "@architectures": "tcm_spacy.BiLSTMCRF.v1",
+            "encoder": {"@architectures": "tcm_spacy.CharEmbed.v1"},
+        },
+        "scorer": _SCORER,
+    },
+    default_score_weights={"ents_f": 1.0, "ents_p": 0.0, "ents_r": 0.0, "ents_per_type": None},
+)
+def make_ner(nlp: Language, name: str, model: Model, scorer: Scorer | None) -> Pipe:
+    from tcm_spacy.components.entities.ner import EntityRecognizer
+
+    return EntityRecognizer(nlp.vocab, model, name, scorer)
+
+
+@registry.architectures("tcm_spacy.BiLSTMCRF.v1")
+def make_bilstm_crf(
+    encoder: Model,
+    hidden: int = 128,
+    depth: int = 1,
+    dropout: float = 0.3,
+    learn_rate_scale: float = 1.0,
+) -> Model:
+    from tcm_spacy.core.networks import network_model
+
+    build = partial(_build_bilstm_crf, hidden=hidden, depth=depth, dropout=dropout)
+    return network_model("bilstm_crf", build, encoder=encoder, learn_rate_scale=learn_rate_scale)
+
+
+def _build_bilstm_crf(cfg: dict[str, Any], **sizes: Any) -> Any:
+    from tcm_spacy.core.nn.tagging import BiLSTMCRF
+
+    return BiLSTMCRF(width=cfg["width"], n_labels=len(cfg["labels"]), **sizes)
+
+
+@registry.architectures("tcm_spacy.BiLSTMSoftmax.v1")
+def make_bilstm_softmax(
+    encoder: Model, hidden: int = 128, depth: int = 1, dropout: float = 0.3
+) -> Model:
+    from tcm_spacy.core.networks import network_model
+
+    build = partial(_build_bilstm_softmax, hidden=hidden, depth=depth, dropout=dropout)
+    return network_model("bilstm_softmax", build, encoder=encoder)
+
+
+def _build_bilstm_softmax(cfg: dict[str, Any], **sizes: Any) -> Any:
+    from tcm_spacy.components.entities.softmax_tags import SoftmaxTags
+    from tcm_spacy.core.nn.tagging import BiLSTMCRF
+
+    network = BiLSTMCRF(width=cfg["width"], n_labels=len(cfg["labels"]), **sizes)
+    network.crf = SoftmaxTags(n_labels=len(cfg["labels"]))
+    return network

@@ -1,0 +1,81 @@
+"""`doc.ents`, merged from what each of our components proposes and what the host had."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from spacy.tokens import Doc
+
+from tcm_spacy.components.context.results import Assertion, assertion_at
+from tcm_spacy.components.entities.results import PROPOSALS, Proposal
+from tcm_spacy.core.analyses import analysis
+from tcm_spacy.core.ent_arrays import entity_spans, set_entities
+from tcm_spacy.text.labels import ENTITY_LABELS, labels_with
+
+# Where proposals overlap the earlier source wins, but for names, which the lexicon bounds better.
+SOURCES = ("user", "model", "lexicon")
+_NAME_LABELS = labels_with("name")
+
+
+class Entity(NamedTuple):
+    start: int
+    end: int
+    label: str
+    normal: str
+    assertion: Assertion
+    source: str | None  # one of SOURCES, or None for a span that someone else set
+
+
+def propose(doc: Doc, **proposals: Iterable[Proposal]) -> None:
+    """Replace the proposals of the named sources, and set `doc.ents` from those of all.
+
+    Since each source's are kept, components merge alike in any order, and run twice.
+    """
+    has_run, before = PROPOSALS in doc.user_data, _proposed(doc)
+    stored = doc.user_data.setdefault(PROPOSALS, {})
+    stored.update({source: [list(span) for span in spans] for source, spans in proposals.items()})
+    taken = bytearray(len(analysis(doc).text))
+    chosen = []
+    user, model, lexicon = (stored.get(source, ()) for source in SOURCES)
+    for start, end, label, normal in (*user, *_whole_names(lexicon, model), *model, *lexicon):
+        if taken.find(1, start, end) < 0:
+            taken[start:end] = b"\1" * (end - start)
+            chosen.append((start, end, label, normal))
+    present = entity_spans(doc)
+    if has_run and sorted(chosen) == [span[:4] for span in present]:
+        return
+    hosts = [
+        span for span in present if span[:3] not in before and taken.find(1, span[0], span[1]) < 0
+    ]
+    set_entities(doc, [*chosen, *hosts])
+
+
+def _whole_names(lexicon: Sequence[Proposal], model: Sequence[Proposal]) -> Iterator[Proposal]:
+    """The lexicon's names that no span of the model reaches beyond, or gives a user's own label."""
+    bound = {at for start, end, _, _ in model for at in range(start + 1, end)}
+    custom = {start for start, _, label, _ in model if label not in ENTITY_LABELS}
+    for name in lexicon:
+        start, end, label, _ = name
+        if label in _NAME_LABELS and not (start in bound or end in bound or start in custom):
+            yield name
+
+
+def _proposed(doc: Doc) -> dict[tuple[int, int, str], str]:
+    stored = doc.user_data.get(PROPOSALS, {})
+    return {
+        (start, end, label): source
+        for source in reversed(SOURCES)
+        for start, end, label, _ in stored.get(source, ())
+    }
+
+
+def entities(doc: Doc) -> list[Entity]:
+    """Those of `doc.ents` that have one of our labels, or that one of our components found."""
+    proposed = _proposed(doc)
+    found = []
+    for start, end, label, normal, _ in entity_spans(doc):
+        key = start, end, label
+        if key in proposed or label in ENTITY_LABELS:
+            normal = normal or analysis(doc).folded[start:end]
+            assertion = assertion_at(doc, start, end)
+            found.append(Entity(start, end, label, normal, assertion, proposed.get(key)))
+    return found

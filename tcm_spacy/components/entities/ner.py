@@ -1,0 +1,70 @@
+"""`tcm_ner`: entities by character encoder, BiLSTM and CRF."""
+
+from collections.abc import Callable, Iterable
+from itertools import islice
+
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.training import Example
+
+from tcm_spacy.components.entities.merging import propose
+from tcm_spacy.components.entities.scoring import gold_entities
+from tcm_spacy.core.analyses import analysis
+from tcm_spacy.core.tagger import Gold, LabelledSpan, SpanTagger
+from tcm_spacy.text.terms import builtin_finder
+
+# These name a kind of finding. Left outside its span, 无 would deny it.
+_KINDS_WITHOUT = ("无痛性", "无菌性", "无症状性", "无排卵性")
+# The model takes half of these for a word of TCM, which would hide the cue: 感染风|险.
+_CUES = ("警惕", "风险")
+
+
+class EntityRecognizer(SpanTagger):
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]],
+        *,
+        nlp: Language | None = None,
+        labels: list[str] | None = None,
+    ) -> None:
+        if not labels:
+            spans = (span for example in get_examples() for span in self.gold(example).spans)
+            labels = sorted({name for *_, label in spans for name in label.split("|")})
+        if not labels:
+            raise ValueError(f"The training data for {self.name} has no entities.")
+        width = self.initialize_encoder([e.predicted for e in islice(get_examples(), 4)])
+        self.build({"labels": list(labels), "width": width})
+
+    @property
+    def label_data(self) -> tuple[str, ...]:
+        return self.labels
+
+    def gold(self, example: Example) -> Gold:
+        return gold_entities(example)
+
+    def set_annotations(self, docs: Iterable[Doc], found: list[list[LabelledSpan]]) -> None:
+        normal_form = builtin_finder().normal_form
+        for doc, spans in zip(docs, found, strict=True):
+            known = analysis(doc)
+            chars, index = known.reading.chars, known.reading.index
+            proposals = [
+                (start, end, label, normal_form(chars[index(start) : index(end)], label))
+                for start, end, label in (_mended(known.folded, *span) for span in spans)
+            ]
+            propose(doc, model=proposals)
+
+
+def _mended(folded: str, start: int, end: int, label: str) -> LabelledSpan:
+    """Move an edge that cuts a word or a pair of brackets: 赭(石 becomes 赭(石)."""
+    if start and folded.startswith(_KINDS_WITHOUT, start - 1):
+        start -= 1
+    elif start and end - start > 2 and folded.startswith(_CUES, start - 1):
+        start += 1
+    if end - start > 2 and folded.startswith(_CUES, end - 1):
+        end -= 1
+    unclosed = folded.count("(", start, end) - folded.count(")", start, end)
+    if unclosed > 0 and folded[end : end + 1] == ")":
+        end += 1
+    elif unclosed < 0 and folded[start - 1 : start] == "(":
+        start -= 1
+    return start, end, label

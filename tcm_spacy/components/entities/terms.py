@@ -1,0 +1,46 @@
+"""`tcm_terms`: entities from the lexicon, a user's terms, and the tongue and pulse grammar."""
+
+from typing import Any
+
+from spacy.tokens import Doc
+
+from tcm_spacy.components.entities.merging import propose
+from tcm_spacy.core.analyses import analysis
+from tcm_spacy.core.pipes import RulePipe
+from tcm_spacy.text.lexicon import Term
+from tcm_spacy.text.reading import Reading
+from tcm_spacy.text.terms import finder_for
+
+
+class TermMatcher(RulePipe):
+    """Its state is the user's terms, as [text, label, normal form] rows."""
+
+    def __init__(self, name: str, labels: list[str], scorer: Any = None) -> None:
+        super().__init__(name, [])
+        self.scorer = scorer
+        self.entity_labels = frozenset(labels)
+
+    def set_state(self, state: Any) -> None:
+        self.state = state
+        self.finder = finder_for(state)
+
+    def add_terms(self, terms: list[Term]) -> None:
+        self.set_state([*self.state, *terms])
+
+    def __call__(self, doc: Doc) -> Doc:
+        known = analysis(doc)
+        own_terms = self.finder.user.terms
+        own, builtin = [], []
+        for match in known.terms_of(self.finder):
+            if own_terms and self._is_own(
+                Reading(known.folded[match.start : match.end]).chars, match.normal
+            ):
+                own.append(match)
+            elif match.label in self.entity_labels:
+                builtin.append(match)
+        propose(doc, user=own, lexicon=builtin)
+        return doc
+
+    def _is_own(self, chars: str, normal: str) -> bool:
+        # A user's herb may have grown a processing prefix.
+        return any(term[3] == normal for term in self.finder.user.occurrences(chars))

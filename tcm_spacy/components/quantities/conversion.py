@@ -1,0 +1,65 @@
+"""Convert values between units with Pint."""
+
+from functools import cache
+from typing import Any
+
+from tcm_spacy.components.quantities.units import read_unit
+from tcm_spacy.text.folding import fold
+
+# Grams in one 两, and 两 in one 斤.
+WEIGHT_STANDARDS = {
+    "qing": (37.3, 16),  # 库平, Ming and Qing
+    "market": (31.25, 16),  # 市制 of 1929, kept for herbs until 1979
+    "pharmacy": (30.0, 16),  # the rounding in use since 1979: 1 钱 is 3 g
+    "modern": (50.0, 10),  # 市制 since 1959: food and body weight
+    "hong_kong": (37.79936375, 16),
+    "taiwan": (37.5, 16),
+}
+
+
+@cache
+def _registry(standard: str | None) -> Any:
+    from pint import UnitRegistry
+
+    registry: Any = UnitRegistry(on_redefinition="ignore")
+    if standard:
+        grams, per_jin = WEIGHT_STANDARDS[standard]
+        registry.define(f"liang = {grams} * gram")
+        registry.define(f"jin = {per_jin} * liang")
+        for name, parts in (("qian", 10), ("fen", 100), ("li", 1000)):
+            registry.define(f"{name} = liang / {parts}")
+    return registry
+
+
+def convert_unit(value: float, unit: str, to: str, *, standard: str | None = None) -> float:
+    """Convert between units as they are typed: convert_unit(3, "钱", "g", standard="qing").
+
+    斤, 两, 钱, 分 and 厘 changed with the era, so they need one of WEIGHT_STANDARDS.
+    """
+    from pint import PintError
+
+    choices = ", ".join(WEIGHT_STANDARDS)
+    if standard is not None and standard not in WEIGHT_STANDARDS:
+        raise ValueError(f"There is no weight standard {standard!r}. Choose from: {choices}.")
+    if not isinstance(value, int | float):
+        raise ValueError("Only a number can be converted: not a list, nor a doubtful row's None.")
+    registry, sides = _registry(standard), []
+    for spelling in (unit, to):
+        name = read_unit(fold(spelling or "").strip()).pint if spelling else None
+        if name is None:
+            raise ValueError(f"The unit {spelling!r} has no known size.")
+        if standard is None and {"jin", "liang", "qian", "fen", "li"} & set(_names(name)):
+            raise ValueError(f"{spelling} depends on the era. Set standard to one of: {choices}.")
+        sides.append(
+            registry.Quantity(1, name) if name.startswith("deg") else registry.Quantity(name)
+        )
+    source, target = sides
+    try:
+        converted = registry.Quantity(value * source.magnitude, source.units).to(target.units)
+    except PintError:
+        raise ValueError(f"{unit} and {to} measure different things.") from None
+    return float(f"{converted.magnitude / target.magnitude:.12g}")
+
+
+def _names(expression: str) -> list[str]:
+    return "".join(char if char.isalpha() else " " for char in expression).split()

@@ -1,0 +1,242 @@
+"""Join numbers into quantities (compound weights, ranges, lists) and tell their kinds apart."""
+
+import re
+from collections.abc import Iterator
+
+from tcm_spacy.components.quantities.atoms import Atom, find_atoms
+from tcm_spacy.components.quantities.quantity import KINDS, Quantity
+from tcm_spacy.components.quantities.surroundings import is_letter, read_surroundings
+
+_SIGNS = {
+    gap: sign
+    for sign, spellings in {
+        "-": ["-", "~", "—", "–", "―", "─", "一", "至", "到", "--", "——", "~~", "-~"],
+        "x": ["×", "x", "*", "✕", "╳", "乘"],
+        "/": ["/"],
+        ",": ["、", ",", "和", "及"],
+    }.items()
+    for spelling in spellings
+    for gap in (spelling, f" {spelling}", f"{spelling} ", f" {spelling} ")
+}
+_MAX_CHAIN = 8
+# How many of the second unit make the first. A 斤 has held both 16 and 10 两.
+_PARTS = {
+    ("两", "钱"): 10, ("两", "分"): 100, ("两", "厘"): 1000, ("钱", "分"): 10, ("钱", "厘"): 100,
+    ("两", "铢"): 24, ("分", "厘"): 10, ("斤", "两"): None, ("尺", "寸"): 10, ("寸", "分"): 10,
+    ("年", "个月"): 12, ("年", "月"): 12, ("岁", "个月"): 12, ("岁", "月"): 12, ("周", "天"): 7,
+    ("小时", "分"): 60, ("小时", "分钟"): 60, ("分", "秒"): 60, ("万", "千"): 10,
+}  # fmt: skip
+_SCHEDULES = {"qd": 1.0, "qn": 1.0, "bid": 2.0, "tid": 3.0, "qid": 4.0}
+_ION = re.compile(r"(?<![a-z])(?:(?:na|k|ca2?|mg2?|fe[23])\+|(?:cl|hco3)-)$")
+_PLUSES = r"(?:\+{1,4}|[1-4]\+|±|\+[-/]{1,2}|-|—)"
+_RESULT = re.compile(
+    rf"(?=[(+±\-阴阳弱强1-9qbt0])"
+    rf"(?:\( ?(?P<bracketed>{_PLUSES}(?: ?[-~—至/] ?{_PLUSES})?|[弱强]?[阴阳]性|十{{1,4}}) ?\)"
+    r"|\((?P<dash>一)\)|(?P<word>[弱强]?[阴阳]性)(?![率细])"
+    r"|(?P<signs>\+{1,4}(?:[-~]\+{2,4})?|(?<![a-z0-9.-])[1-4]\+|±|(?<=[a-z0-9 ])-)(?=[,。;、) |]|$)"
+    r"|(?<![0-9])(?P<titre>1:[0-9]{1,4}[0248]|1:[248])(?![0-9.])"
+    r"|(?:(?<![a-z])|(?<=g)|(?<=po))(?P<schedule>q[dn]|[btq]id)(?![a-ce-oq-z]))"
+)
+
+
+def find_quantities(chars: str) -> list[Quantity]:
+    """The quantities of folded text, in order."""
+    found: list[Quantity] = []
+    for atoms, signs in _chains(chars):
+        for quantity in _read_chain(chars, atoms, signs) if signs else (_single(atoms[0]),):
+            if read_surroundings(chars, quantity, atoms[0].arabic, found):
+                found.append(quantity)
+    results = list(_results(chars))
+    if not results:
+        return found
+    # The digits of (2+) and 1:80 are no numbers of their own.
+    taken = {offset for result in results for offset in range(result.start, result.end)}
+    return sorted([q for q in found if q.start not in taken] + results, key=lambda q: q.start)
+
+
+def _results(chars: str) -> Iterator[Quantity]:
+    for match in _RESULT.finditer(chars):
+        start, end = match.span()
+        if match["signs"] and _ION.search(chars, max(0, start - 5), end):
+            continue
+        if match["schedule"]:
+            yield Quantity(start, end, "frequency", _SCHEDULES[match[0]], None, start, end, "/d")
+        else:
+            result = (
+                match[match.lastgroup or 0].replace("十", "+").replace("—", "-").replace("一", "-")
+            )
+            yield Quantity(
+                start, end, "qualitative", needs_entity=not match["bracketed"], result=result
+            )
+
+
+def _chains(chars: str) -> Iterator[tuple[list[Atom], str]]:
+    """Atoms that belong together, and the signs between them."""
+    atoms: list[Atom] = []
+    signs = ""
+    for atom in find_atoms(chars):
+        if atoms:
+            last = atoms[-1]
+            if atom.start - last.end <= 3:
+                gap = chars[last.end : atom.start]
+                if gap in ("", "零") and (whole := _compound(chars, last, atom)):
+                    atoms[-1] = whole
+                    continue
+                if gap == "+" and (whole := _weeks_and_days(last, atom)):
+                    atoms[-1] = whole
+                    continue
+                sign = _SIGNS.get(gap)
+                if gap in ("和", "与") and chars.startswith(("之间", "间"), atom.end):
+                    sign = "-"
+                if sign and len(atoms) < _MAX_CHAIN and _joins(last, sign, atom):
+                    atoms.append(atom)
+                    signs += sign
+                    continue
+            yield atoms, signs
+        atoms, signs = [atom], ""
+    if atoms:
+        yield atoms, signs
+
+
+def _compound(chars: str, whole: Atom, part: Atom) -> Atom | None:
+    """一两二钱, 2岁3个月 or 38度5 as one number in the first unit."""
+    first = chars[whole.unit_start : whole.unit_end]
+    parts: float | None
+    if part.unit is not None:
+        pair = (first, chars[part.unit_start : part.unit_end])
+        if pair not in _PARTS or chars[whole.end - 1] in (pair[1], "半"):
+            return None
+        parts = _PARTS[pair]
+    else:
+        ends = not chars[part.end : part.end + 1].isalpha() or first in ("度", "米")
+        if (
+            first not in ("两", "钱", "度", "米", "万", "千")
+            or not ends
+            or part.end - part.start > 1 + (first == "米")
+        ):
+            return None
+        parts = 100 if part.value and part.value >= 10 else 10
+    if whole.value is None or part.value is None or parts is None or whole.value_max is not None:
+        return whole._replace(end=part.end, value=None, value_max=None)
+    if part.value >= parts and part.unit is not None and part.unit.dimension != "weight":
+        return None
+    low, high = (
+        None if value is None else round(whole.value + value / parts, 6)
+        for value in (part.value, part.value_max)
+    )
+    return whole._replace(end=part.end, value=low, value_max=high)
+
+
+def _weeks_and_days(weeks: Atom, days: Atom) -> Atom | None:
+    """38+2周, 38周+2 and 38周+2天 are all 38 weeks and 2 days."""
+    codes = tuple(atom.unit.code or "" if atom.unit else None for atom in (weeks, days))
+    if codes not in ((None, "wk"), ("wk", None), ("wk", "d")):
+        return None
+    if not weeks.value or days.value is None or days.value not in range(7):
+        return None
+    value = round(weeks.value + days.value / 7, 6)
+    return (weeks if weeks.unit else days)._replace(start=weeks.start, end=days.end, value=value)
+
+
+def _joins(left: Atom, sign: str, right: Atom) -> bool:
+    ours, theirs = (atom.unit and atom.unit.dimension for atom in (left, right))
+    if sign == "x":
+        return {ours, theirs} <= {None, "length", "area", "volume"} and ours != "volume"
+    if sign == "/":
+        return left.arabic and right.arabic and ours in (None, "pressure")
+    if sign == ",":
+        return ours is None and left.arabic and right.arabic and theirs not in KINDS
+    return ours is None or left.unit == right.unit or (ours == "length" and theirs is None)
+
+
+def _read_chain(chars: str, atoms: list[Atom], signs: str) -> Iterator[Quantity]:
+    # In 55、56、54HU and 3-5g the last unit serves all. After a comma it does so only in a series.
+    series = (
+        signs.count(",") > 1
+        or chars[atoms[0].end] != ","
+        or "分别" in chars[max(0, atoms[0].start - 5) : atoms[0].start]
+    )
+    lettered = is_letter(chars[atoms[0].start - 1 : atoms[0].start])
+    for i in range(len(atoms) - 2, -1, -1):
+        after = atoms[i + 1]
+        if atoms[i].unit is None and (signs[i] != "," or (series and not (lettered and i == 0))):
+            atoms[i] = atoms[i]._replace(
+                unit=after.unit, unit_start=after.unit_start, unit_end=after.unit_end
+            )
+    yield from _read_parts(chars, atoms, signs)
+
+
+def _read_parts(chars: str, atoms: list[Atom], signs: str) -> Iterator[Quantity]:
+    if not signs:
+        yield _single(atoms[0])
+    elif "," not in signs and signs == "-":
+        yield _range(*atoms)
+    elif signs == "/":
+        yield _pair(chars, *atoms)
+    elif set(signs) == {"x"}:
+        yield _list(atoms)
+    else:
+        # 140-150/90-100 is two ranges; 140/90-160/100 and 1×2-3×4 are two lists.
+        ranges_first = signs in ("-/-", "-/", "/-") or "-" not in signs
+        cut = signs.index("," if "," in signs else "/" if ranges_first else "-")
+        yield from _read_parts(chars, atoms[: cut + 1], signs[:cut])
+        yield from _read_parts(chars, atoms[cut + 1 :], signs[cut + 1 :])
+
+
+def _single(atom: Atom) -> Quantity:
+    start, end, value, value_max, unit, unit_start, unit_end, arabic, approximate = atom
+    if unit is None:
+        return Quantity(
+            start, end, "measure", value, value_max, end, end, None, None, None, value is None,
+            approximate, True,
+        )  # fmt: skip
+    dimension = unit.dimension
+    vague = (dimension == "count" and not arabic) or dimension == "unknown"
+    return Quantity(
+        start, end, KINDS.get(dimension, "measure"), value, value_max, unit_start, unit_end,
+        unit.code or None, dimension, None, value is None, approximate, vague,
+    )  # fmt: skip
+
+
+def _spanning(atoms: list[Atom]) -> Quantity:
+    quantity = _single(next((atom for atom in reversed(atoms) if atom.unit), atoms[-1]))
+    quantity.start, quantity.end = atoms[0].start, atoms[-1].end
+    quantity.value = quantity.value_max = None
+    quantity.doubtful = True
+    return quantity
+
+
+def _range(low: Atom, high: Atom) -> Quantity:
+    quantity = _spanning([low, high])
+    if low.value is not None and high.value is not None:
+        values = [
+            v for v in (low.value, low.value_max, high.value, high.value_max) if v is not None
+        ]
+        # Falling ranges are written too (39~38℃), but 15-2g has lost a digit.
+        if low.value <= high.value or high.value >= 0.6 * low.value:
+            quantity.value, quantity.value_max, quantity.doubtful = min(values), max(values), False
+    return quantity
+
+
+def _list(atoms: list[Atom]) -> Quantity:
+    quantity = _spanning(atoms)
+    values = [atom.value for atom in atoms if atom.value is not None and atom.value_max is None]
+    if len(values) == len(atoms) and len({atom.unit for atom in atoms if atom.unit}) <= 1:
+        quantity.value, quantity.doubtful = values, False
+    return quantity
+
+
+def _pair(chars: str, top: Atom, bottom: Atom) -> Quantity:
+    """Blood pressure, a fraction such as 1/2片, or a count out of a total such as 2/21."""
+    quantity = _list([top, bottom])
+    if top.value is None or bottom.value is None or quantity.dimension == "pressure":
+        return quantity
+    if quantity.dimension is None and top.value > bottom.value >= 20:
+        return quantity
+    if quantity.dimension and top.value < bottom.value <= 4 and chars[bottom.end - 1] not in "枚个":
+        quantity.value = round(top.value / bottom.value, 6)
+        return quantity
+    if quantity.dimension not in (None, "count"):
+        return quantity
+    result = chars[top.start : bottom.unit_start if bottom.unit else bottom.end].strip()
+    return Quantity(top.start, bottom.end, "qualitative", needs_entity=True, result=result)

@@ -1,0 +1,100 @@
+"""`tcm_syndrome_rules`: the rule behind each element, and the forests' own verdict."""
+
+import json
+from dataclasses import asdict, replace
+from typing import Any
+
+from spacy.tokens import Doc
+
+from tcm_spacy.components.syndrome.attention import ATTENTION, Attention
+from tcm_spacy.components.syndrome.findings import examination_clauses
+from tcm_spacy.components.syndrome.forest import FeatureLayout, Forests
+from tcm_spacy.components.syndrome.results import SYNDROME_ELEMENTS, SyndromeElement
+from tcm_spacy.components.syndrome.rulebook import RuleBook
+from tcm_spacy.core.analyses import analysis
+from tcm_spacy.core.pipes import RulePipe, not_trained
+from tcm_spacy.core.saving import json_bytes
+
+
+class SyndromeRules(RulePipe):
+    """`books[0]` is learnt from all records, and the others from one doctor or disease each."""
+
+    def __init__(self, name: str, decide: bool | None) -> None:
+        super().__init__(name)
+        self.decide = decide
+        self.books: list[RuleBook] = []
+
+    def set_learnt(
+        self,
+        books: list[RuleBook],
+        forests: Forests,
+        layout: FeatureLayout,
+        *,
+        threshold: float,
+        measured: dict[str, dict[str, float]],
+    ) -> None:
+        """`measured` holds the held-out scores of "saml" and "forest"."""
+        self.books, self.forests, self.layout = books, forests, layout
+        self.threshold, self.measured = threshold, measured
+
+    @property
+    def forest_decides(self) -> bool:
+        if self.decide is not None:
+            return self.decide
+        return self.measured["forest"]["elements_f"] > self.measured["saml"]["elements_f"]
+
+    def __call__(self, doc: Doc) -> Doc:
+        if not self.books:
+            raise not_trained(self.name)
+        attention = ATTENTION.get(doc)
+        if attention is not None and self.forest_decides:
+            elements = self._verdict(analysis(doc).text, attention)
+        else:
+            elements = SYNDROME_ELEMENTS.read(doc)
+        if attention is not None:
+            forms = attention.forms
+        elif elements:  # the Doc was saved or copied after tcm_syndrome
+            forms = frozenset(w.form for c in examination_clauses(analysis(doc)) for w in c)
+        else:
+            return doc
+        names = {element.name for element in elements}
+        rules = (self.books[0].best_rule(element.name, forms, names) for element in elements)
+        named = [
+            replace(e, rule=str(rule) if rule else None)
+            for e, rule in zip(elements, rules, strict=True)
+        ]
+        SYNDROME_ELEMENTS.write(doc, named)
+        return doc
+
+    def _verdict(self, text: str, attention: Attention) -> list[SyndromeElement]:
+        if self.layout.elements != list(attention.kinds):
+            raise ValueError(
+                f"The forests of {self.name} were grown on another tcm_syndrome model. "
+                "Train them again on this one, or set decide = false."
+            )
+        features = self.layout.matrix([attention.by_word()])
+        scores = self.forests.settle(features, self.threshold)[0]
+        return attention.elements(text, scores, self.threshold)
+
+    def files(self) -> dict[str, bytes]:
+        if not self.books:
+            return {}
+        state = {
+            "books": list(map(asdict, self.books)),
+            "words": self.layout.words,
+            "weighted": self.layout.weighted,
+            "threshold": self.threshold,
+            "measured": self.measured,
+        }
+        return {"state.json": json_bytes(state), "forests.npz": self.forests.to_bytes()}
+
+    def restore(self, files: dict[str, bytes]) -> None:
+        if files:
+            state: dict[str, Any] = json.loads(files["state.json"])
+            self.set_learnt(
+                list(map(RuleBook.from_plain, state["books"])),
+                Forests.from_bytes(files["forests.npz"]),
+                FeatureLayout(state["words"], weighted=state["weighted"]),
+                threshold=state["threshold"],
+                measured=state["measured"],
+            )

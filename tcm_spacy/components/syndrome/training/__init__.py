@@ -1,0 +1,1 @@
+"""Data, forests and evaluation for the syndrome components."""

@@ -1,0 +1,180 @@
+"""From tree paths to a rule book: measure, simplify, check on held-out records, select."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+from tcm_spacy.components.syndrome.rulebook import Rule, RuleBook
+from tcm_spacy.components.syndrome.training.growing import Grown
+from tcm_spacy.components.syndrome.training.observations import Observation
+
+# A word, or an element as a tuple of one.
+Condition = str | tuple[str]
+
+_MOST_PAIRS = 200
+# A condition goes when the rule's error rises by no more than this without it.
+_TOLERANCE = 0.03
+
+
+@dataclass(frozen=True)
+class RuleSettings:
+    min_records: int = 5
+    max_error: float = 0.3
+    max_conditions: int = 4
+    per_element: int = 40
+
+
+class Records:
+    """Sets of records as the bits of integers, so that a rule is measured by a few ANDs.
+
+    A rule is measured as it is printed: on the words a record affirms, attended or not.
+    """
+
+    def __init__(self, seen: Sequence[Observation]) -> None:
+        self._everyone = (1 << len(seen)) - 1
+        self._having: defaultdict[Condition, int] = defaultdict(int)
+        self._unknown: defaultdict[str, int] = defaultdict(int)
+        for index, one in enumerate(seen):
+            bit = 1 << index
+            for form in one.forms:
+                self._having[form] |= bit
+            for name in one.case.elements:
+                self._having[name,] |= bit
+            for name in one.case.unknown:
+                self._unknown[name] |= bit
+
+    def meeting(self, element: str, conditions: frozenset[Condition]) -> int:
+        """Among those of which it is known whether they have the element."""
+        met = self._everyone & ~self._unknown[element]
+        for condition in conditions:
+            met &= self._having[condition]
+        return met
+
+    def measure(self, element: str, conditions: frozenset[Condition]) -> tuple[int, float]:
+        """How many records meet the conditions, and the share of them without the element."""
+        met = self.meeting(element, conditions)
+        count = met.bit_count()
+        return count, (met & ~self._having[element,]).bit_count() / count if count else 1.0
+
+
+def rule_book(
+    grown: Grown,
+    train: Sequence[Observation],
+    held_out: Sequence[Observation],
+    settings: RuleSettings,
+    group: str | None = None,
+) -> RuleBook:
+    known, fresh = Records(train), Records(held_out)
+    rules = [
+        rule
+        for index, element in enumerate(grown.layout.elements)
+        for rule in _select(element, set(_paths(grown, index)), known, fresh, settings)
+    ]
+    lists = [one.case.elements for one in train]
+    counts = Counter(name for names in lists for name in names)
+    pairs = Counter(pair for names in lists for pair in combinations(sorted(names), 2))
+    return RuleBook(
+        group,
+        len(train),
+        rules,
+        {element: shares for element, shares in grown.importances.items() if shares},
+        dict(counts.most_common()),
+        [[*pair, count] for pair, count in pairs.most_common(_MOST_PAIRS)],
+    )
+
+
+def _paths(grown: Grown, index: int) -> Iterator[frozenset[Condition]]:
+    """What is present on the way to each node of one element's trees; absences are not kept."""
+    forests, layout = grown.forests, grown.layout
+    waiting: list[tuple[int, frozenset[Condition]]] = [
+        (root, frozenset()) for root in forests.roots[index].tolist()
+    ]
+    while waiting:
+        node, present = waiting.pop()
+        column = int(forests.columns[node])
+        if column >= 0:
+            name = layout.names[column]
+            longer = present | {(name,) if column < len(layout.elements) else name}
+            yield longer
+            waiting += (node + 1, present), (node + int(forests.jumps[node]), longer)
+
+
+def _has_word(conditions: frozenset[Condition]) -> bool:
+    return any(isinstance(condition, str) for condition in conditions)
+
+
+def _simplify(
+    element: str, conditions: frozenset[Condition], known: Records
+) -> frozenset[Condition]:
+    allowed = known.measure(element, conditions)[1] + _TOLERANCE
+    while True:
+        shorter = [conditions - {condition} for condition in sorted(conditions, key=str)]
+        errors = {rest: known.measure(element, rest)[1] for rest in shorter if _has_word(rest)}
+        best = min(errors, key=errors.__getitem__, default=None)
+        if best is None or errors[best] > allowed:
+            return conditions
+        conditions = best
+
+
+def _surely_right(count: int, error: float) -> float:
+    """Wilson's lower bound on a rule's precision: 5 of 5 ranks under 48 of 50."""
+    z, right = 1.96, 1 - error
+    spread = z * math.sqrt(right * error / count + z * z / (4 * count * count))
+    return (right + z * z / (2 * count) - spread) / (1 + z * z / count)
+
+
+def _select(
+    element: str,
+    paths: set[frozenset[Condition]],
+    known: Records,
+    fresh: Records,
+    settings: RuleSettings,
+) -> list[Rule]:
+    """Best first, each rule kept if enough of its records meet none before it."""
+    total, absent = known.measure(element, frozenset())
+
+    def holds(conditions: frozenset[Condition]) -> bool:
+        count, error = known.measure(element, conditions)
+        # An element that nearly everyone has would otherwise follow from any word.
+        informative = count and _surely_right(count, error) > 1 - absent
+        return count >= settings.min_records and error <= settings.max_error and bool(informative)
+
+    simple = {_simplify(element, path, known) for path in paths if _has_word(path) and holds(path)}
+    measured = [
+        (conditions, *known.measure(element, conditions))
+        for conditions in simple
+        if len(conditions) <= settings.max_conditions and holds(conditions)
+    ]
+    # A rule of words alone can be checked at the bedside, so those come first.
+    measured.sort(
+        key=lambda m: (
+            any(isinstance(condition, tuple) for condition in m[0]),
+            -_surely_right(m[1], m[2]),
+            sorted(map(str, m[0])),
+        )
+    )
+    rules: list[Rule] = []
+    covered = 0
+    for conditions, count, error in measured:
+        met = known.meeting(element, conditions)
+        fresh_count, fresh_error = fresh.measure(element, conditions)
+        # One wrong held-out record proves little.
+        refuted = fresh_count * fresh_error > 1.5 and fresh_error > settings.max_error
+        if refuted or (met & ~covered).bit_count() < max(settings.min_records / 2, count / 5):
+            continue
+        covered |= met
+        rules.append(
+            Rule(
+                element,
+                words=sorted(c for c in conditions if isinstance(c, str)),
+                given=sorted(c[0] for c in conditions if isinstance(c, tuple)),
+                records=count,
+                frequency=count / total,
+                error=error,
+                held_out_records=fresh_count,
+                held_out_error=fresh_error if fresh_count else None,
+            )
+        )
+    return rules[: settings.per_element]

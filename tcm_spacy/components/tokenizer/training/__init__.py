@@ -1,0 +1,1 @@
+"""Fit the word-boundary model, and mine new terms for the lexicon."""

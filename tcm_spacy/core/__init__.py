@@ -1,0 +1,1 @@
+"""What the features share: base components, results on a Doc, tables, saving and layers."""

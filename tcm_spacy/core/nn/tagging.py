@@ -1,0 +1,46 @@
+"""The networks of the entity recogniser."""
+
+import torch
+from torch import Tensor, nn
+
+from tcm_spacy.core.nn.bioes import tag_count
+from tcm_spacy.core.nn.crf import CRF
+from tcm_spacy.core.nn.recurrent import BiRNN, SequenceDropout
+
+_CHUNK = 65_536
+
+
+class FeatureEmbed(nn.Module):
+    """One table for each feature of a character, side by side."""
+
+    def __init__(self, *, rows: list[int], widths: list[int]) -> None:
+        super().__init__()
+        self.tables = nn.ParameterList(
+            torch.empty(size).uniform_(-0.1, 0.1) for size in zip(rows, widths, strict=True)
+        )
+
+    def forward(self, ids: Tensor) -> Tensor:
+        """Map ids [feature, character] to [character, sum of widths]."""
+        if ids.shape[1] <= _CHUNK:
+            rows = zip(self.tables, ids, strict=True)
+            return torch.cat([table.index_select(0, row) for table, row in rows], dim=-1)
+        # A chunk at a time, so that a very long text is held once and not twice.
+        vectors = self.tables[0].new_empty(ids.shape[1], sum(t.shape[1] for t in self.tables))
+        for start in range(0, len(vectors), _CHUNK):
+            vectors[start : start + _CHUNK] = self(ids[:, start : start + _CHUNK])
+        return vectors
+
+
+class BiLSTMCRF(nn.Module):
+    def __init__(
+        self, *, width: int, n_labels: int, hidden: int, depth: int, dropout: float
+    ) -> None:
+        super().__init__()
+        self.dropout = SequenceDropout(dropout)
+        self.rnn = BiRNN(input_width=width, hidden=hidden, depth=depth, dropout=dropout)
+        self.output = nn.Linear(self.rnn.width, tag_count(n_labels))
+        self.crf = CRF(n_labels=n_labels)
+
+    def forward(self, vectors: Tensor, lengths: Tensor) -> Tensor:
+        """Map vectors [batch, step, width] to tag scores [batch, step, tag]."""
+        return self.output(self.dropout(self.rnn(self.dropout(vectors), lengths)))

@@ -1,0 +1,131 @@
+"""The base of components that tag characters with a CRF, window by window."""
+
+from collections.abc import Iterable, Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from spacy.tokens import Doc
+from spacy.training import Example
+from torch import Tensor
+
+from tcm_spacy.core.analyses import analysis
+from tcm_spacy.core.nn import bioes
+from tcm_spacy.core.nn.batching import length_buckets, padded_rows, windows
+from tcm_spacy.core.pipes import TorchPipe
+
+LabelledSpan = tuple[int, int, str]
+
+_BATCH_CHARS = 8192
+_GUESS_COST = 0.2
+
+
+class Gold(NamedTuple):
+    """Labels on a text, in its own offsets. A span's label may be a choice: "A|B"."""
+
+    spans: Sequence[LabelledSpan]
+    unknown_labels: Sequence[str] = ()  # not annotated, so they may stand anywhere else
+    unannotated: Sequence[tuple[int, int]] = ()  # stretches where anything may stand
+
+
+class SpanTagger(TorchPipe):
+    """Its network maps (inputs [batch, step, width], lengths) to tag scores, and has a `crf`.
+
+    A subclass gives `gold`, and may change `inputs` and `regions`.
+    """
+
+    window = 256
+    margin = 24
+
+    def gold(self, example: Example) -> Gold:
+        raise NotImplementedError
+
+    def inputs(self, docs: Sequence[Doc]) -> tuple[Tensor, list[int]]:
+        """A row for each character that the docs' readings have, and the count for each doc."""
+        return self.encode(docs)
+
+    def regions(self, doc: Doc) -> Iterable[tuple[int, int]]:
+        """The stretches of the doc's reading to tag at prediction, in order."""
+        return [(0, len(analysis(doc).reading.chars))]
+
+    def loss(self, examples: list[Example]) -> Tensor:
+        rows, sizes = self.inputs([example.predicted for example in examples])
+        allowed = torch.from_numpy(np.concatenate([self._allowed(e) for e in examples]))
+        allowed = allowed.to(rows.device)
+        offsets = [0, *accumulate(sizes)]
+        stretches = [(start, size) for start, size in zip(offsets, sizes, strict=False) if size]
+        total = rows.new_zeros(())
+        for batch in length_buckets([size for _, size in stretches], 2 * _BATCH_CHARS):
+            starts, lengths = torch.tensor([stretches[i] for i in batch], device=rows.device).T
+            emissions = self.network(padded_rows(rows, starts, lengths), lengths)
+            agreeing = padded_rows(allowed, starts, lengths)
+            total = total + self.network.crf.loss(emissions, lengths, agreeing, _GUESS_COST).sum()
+        return total / max(len(rows), 1)
+
+    def _allowed(self, example: Example) -> NDArray[np.bool_]:
+        reading = analysis(example.predicted).reading
+        gold = self.gold(example)
+        index = {label: position for position, label in enumerate(self.labels)}
+        strangers = {name for *_, label in gold.spans for name in label.split("|")} - set(index)
+        if strangers:
+            raise ValueError(
+                f"{self.name} was not initialized with the labels {sorted(strangers)}."
+            )
+        allowed = bioes.allowed_tags(
+            len(reading.chars),
+            len(index),
+            (
+                (reading.index(start), reading.index(end), [index[n] for n in label.split("|")])
+                for start, end, label in gold.spans
+            ),
+            (index[label] for label in gold.unknown_labels if label in index),
+        )
+        for start, end in gold.unannotated:
+            allowed[reading.index(start) : reading.index(end)] = True
+        return allowed
+
+    @torch.inference_mode()
+    def predict(self, docs: Iterable[Doc]) -> list[list[LabelledSpan]]:
+        """For each doc, its spans in order, in the offsets of its text."""
+        docs = list(docs)
+        network, labels = self.network, self.labels
+        parts = [
+            (number, window)
+            for number, doc in enumerate(docs)
+            for start, end in self.regions(doc)
+            for window in windows(start, end, self.window, self.margin)
+        ]
+        found: list[list[LabelledSpan]] = [[] for _ in docs]
+        if not parts:
+            return found
+        rows, sizes = self.inputs(docs)
+        offsets = [0, *accumulate(sizes)]
+        stretches = [(offsets[number] + w.start, w.end - w.start) for number, w in parts]
+        for batch in length_buckets([size for _, size in stretches], _BATCH_CHARS):
+            starts, lengths = torch.tensor([stretches[i] for i in batch], device=rows.device).T
+            paths = network.crf.decode(
+                network(padded_rows(rows, starts, lengths), lengths), lengths
+            )
+            for position, path in zip(batch, paths, strict=True):
+                number, window = parts[position]
+                found[number] += [
+                    (window.start + start, window.start + end, labels[label])
+                    for start, end, label in bioes.spans_of(path)
+                    if window.own_start <= window.start + start < window.own_end
+                ]
+        return [_in_text(doc, spans) for doc, spans in zip(docs, found, strict=True)]
+
+
+def _in_text(doc: Doc, spans: list[LabelledSpan]) -> list[LabelledSpan]:
+    """Trim blanks, and where two windows disagree keep the span that starts first."""
+    reading = analysis(doc).reading
+    kept, done = [], 0
+    for start, end, label in sorted(spans):
+        start += reading.chars[start].isspace()
+        end -= reading.chars[end - 1].isspace()
+        if done <= start < end:
+            kept.append((*reading.span(start, end), label))
+            done = end
+    return kept

@@ -1,0 +1,129 @@
+"""The tidy tables as pandas DataFrames."""
+
+import warnings
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from tcm_spacy.core.record import to_record
+from tcm_spacy.core.tables import Extracted
+from tcm_spacy.io import defaults
+from tcm_spacy.io.extraction import Pipeline, chunks, extract, task_of
+from tcm_spacy.io.readers import (
+    BadRow,
+    ReadOptions,
+    Record,
+    RecordSource,
+    Row,
+    Table,
+    as_typed,
+    columns,
+)
+from tcm_spacy.io.readers.cells import is_blank
+from tcm_spacy.io.readers.records import table_records
+from tcm_spacy.io.tables import Batch, Rows, arrow_table, make_batch
+from tcm_spacy.io.writers.tables import TableWriter
+
+# Whole numbers stay whole beside a missing value.
+_DTYPES = {pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}
+
+
+def to_dataframes(
+    docs: Doc | Iterable[Doc],
+    ids: Iterable[Any] | None = None,
+    *,
+    matrix_terms: int = defaults.MATRIX_TERMS,
+) -> dict[str, pd.DataFrame]:
+    """The tables of processed Docs, by name. Ids default to those of a .spacy output, or 1, 2…"""
+    docs = [docs] if isinstance(docs, Doc) else docs
+    keyed = (
+        ((doc, doc.user_data.get("id", number)) for number, doc in enumerate(docs, 1))
+        if ids is None
+        else zip(docs, ids, strict=True)
+    )
+    records = [Extracted(n, as_typed(key), to_record(doc)) for n, (doc, key) in enumerate(keyed, 1)]
+    return _frames([Batch(records)], matrix_terms)
+
+
+def extract_dataframes(
+    source: pd.DataFrame | str | Path | Sequence[str | Path],
+    text_columns: str | Sequence[str] = (),
+    id_column: str | None = None,
+    *,
+    nlp: Language | None = None,
+    matrix_terms: int = defaults.MATRIX_TERMS,
+    **reading: Any,
+) -> dict[str, pd.DataFrame]:
+    """What `tcm-spacy extract` writes, from a DataFrame, files or folders, in this process.
+
+    The other keywords are `encoding`, `sheet`, `format`, `split` and `max_length`.
+    """
+    asked = [text_columns] if isinstance(text_columns, str) else text_columns
+    options = ReadOptions(asked, id_column, **reading)
+    rows: Iterable[Record | BadRow]
+    if isinstance(source, pd.DataFrame):
+        table = _table(source)
+        texts, key = columns.text_columns(table, asked), columns.id_column(table, id_column)
+        rows, with_source = table_records(table, texts, key, options.max_length), False
+    else:
+        rows = RecordSource([source] if isinstance(source, str | Path) else source, options)
+        with_source = rows.has_many_sources
+    frames = _frames(_batches(rows, nlp or Pipeline().load(), with_source), matrix_terms)
+    if count := len(frames["errors"]):
+        warnings.warn(f"{count:,} bad row(s) left out: see the errors table.", stacklevel=2)
+    return frames
+
+
+def _table(frame: pd.DataFrame) -> Table:
+    names = list(map(str, frame.columns))
+
+    def rows() -> Iterator[Row]:
+        for number, values in enumerate(frame.itertuples(index=False, name=None), 1):
+            cells = [None if pd.isna(value) is True else value for value in values]
+            if len(cells) == 1 or not all(map(is_blank, cells)):
+                yield Row(number, dict(zip(names, cells, strict=True)))
+
+    return Table("DataFrame", names, rows)
+
+
+def _batches(rows: Iterable[Record | BadRow], nlp: Language, with_source: bool) -> Iterator[Batch]:
+    first = 1
+    for chunk in chunks(rows):
+        result = extract(nlp, task_of(chunk))
+        batch = make_batch(chunk, result, first=first, with_source=with_source)
+        first += len(batch.records)
+        yield batch
+
+
+class _MemorySink:
+    def __init__(self) -> None:
+        self.pieces: defaultdict[str, list[pa.Table]] = defaultdict(list)
+
+    def append(self, table: str, schema: pa.Schema, rows: Rows) -> None:
+        self.pieces[table].append(arrow_table(rows, schema))
+
+    def finish(self) -> list[str]:
+        return []
+
+    def close(self) -> None:
+        pass
+
+
+def _frames(batches: Iterable[Batch], matrix_terms: int) -> dict[str, pd.DataFrame]:
+    sink = _MemorySink()
+    with closing(TableWriter(sink, matrix_terms, None)) as writer:
+        for batch in batches:
+            writer.write(batch)
+        for note in writer.finish():
+            warnings.warn(note.replace("--matrix-terms", "matrix_terms"), stacklevel=3)
+    return {
+        table: pa.concat_tables(pieces).to_pandas(types_mapper=_DTYPES.get)
+        for table, pieces in sink.pieces.items()
+    }

@@ -1,0 +1,52 @@
+"""Stream a text file in the encoding that it was saved in."""
+
+import codecs
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from tcm_spacy.io.readers.table import InputError
+from tcm_spacy.text.tables import encoding_of
+
+_SAMPLE = 1 << 20
+# After one of these, at an even offset, none of our encodings is inside a character.
+_SAFE_CUT = re.compile(rb"(?s)(?:..)*.[\x00-\x2f]")
+
+
+@dataclass(frozen=True)
+class TextFile:
+    path: Path
+    name: str
+    encoding: str
+
+    def lines(self) -> Iterator[str]:
+        """Every line end is \\n. Undecodable bytes become lone surrogates, which fail one row."""
+        with self.path.open(encoding=self.encoding, errors="surrogateescape") as file:
+            try:
+                yield file.readline().removeprefix("\ufeff")
+                yield from file
+            except UnicodeError as error:
+                raise InputError(f"{self.name} is not {self.encoding} text throughout.") from error
+
+
+def text_file(path: Path, name: str, encoding: str | None) -> TextFile:
+    if encoding is None:
+        with path.open("rb") as file:
+            sample = file.read(_SAMPLE)
+            if len(sample) == _SAMPLE:
+                cut = _SAFE_CUT.match(sample, _SAMPLE - 65536)
+                sample = sample[: cut.end()] if cut else sample + file.read()
+        encoding = encoding_of(sample)
+        if encoding is None or b"\0" in sample[:2]:  # UTF-16 without a BOM passes for UTF-8
+            raise InputError(
+                f"{name} is not UTF-8, GBK or UTF-16 text, or is damaged. Name its encoding "
+                "with --encoding; rows with undecodable bytes are then reported one by one."
+            )
+    try:
+        "".encode(encoding)
+    except LookupError:
+        raise InputError(f"Unknown encoding {encoding!r}. Try utf-8, gb18030 or big5.") from None
+    # Files called GBK or GB2312 often hold characters of their superset.
+    is_gb = codecs.lookup(encoding).name in ("gbk", "gb2312")
+    return TextFile(path, name, "gb18030" if is_gb else encoding)

@@ -1,0 +1,152 @@
+"""Find the records in any mix of files and folders."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from tcm_spacy.io.readers import columns
+from tcm_spacy.io.readers.books import split_text
+from tcm_spacy.io.readers.decoding import TextFile
+from tcm_spacy.io.readers.records import (
+    MAX_LENGTH,
+    BadRow,
+    Record,
+    printable,
+    row_record,
+    table_records,
+)
+from tcm_spacy.io.readers.table import InputError, Row, Table
+from tcm_spacy.io.readers.tables import FORMATS, open_file
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    text_columns: Sequence[str] = ()
+    id_column: str | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+    format: str | None = None  # csv, jsonl, excel, parquet or text; by default from the file name
+    split: str | None = None  # for text files: see `split_text`
+    max_length: int = MAX_LENGTH
+
+
+class RecordSource:
+    """Iterate for records and bad rows, in order, as often as needed.
+
+    Tables are opened when this is made, so that a wrong column is refused before any work.
+    """
+
+    def __init__(
+        self,
+        paths: Iterable[str | Path],
+        options: ReadOptions | None = None,
+        *,
+        names: Mapping[Path, str] | None = None,
+    ) -> None:
+        self.options = options or ReadOptions()
+        self.notes: list[str] = []  # what was chosen or left out on the user's behalf
+        self.files: list[Path] = []
+        self._readers: list[partial[Iterator[Record | BadRow]]] = []
+        given = list(dict.fromkeys(map(Path, paths)))
+        for path in given:
+            if not path.is_dir():
+                self._add(path, (names or {}).get(path, str(path) if given[1:] else path.name))
+                continue
+            for file in self._files_in(path):
+                name = (file if given[1:] else file.relative_to(path)).as_posix()
+                try:
+                    self._add(file, name)
+                except InputError as error:
+                    if file.suffix.lower() != ".txt":
+                        raise
+                    # Such a file is one row among many.
+                    self._readers.append(partial(iter, [BadRow(name, str(error), name, 1)]))
+
+    @property
+    def has_many_sources(self) -> bool:
+        return len(self._readers) > 1
+
+    def __iter__(self) -> Iterator[Record | BadRow]:
+        for reader in self._readers:
+            yield from reader()
+
+    def _files_in(self, folder: Path) -> list[Path]:
+        found, others = [], 0
+        for path in sorted(folder.rglob("*")):
+            hidden = any(p.startswith((".", "~$")) for p in path.relative_to(folder).parts)
+            if hidden or not path.is_file():
+                continue
+            if self.options.format or (path.suffix and path.suffix.lower() in FORMATS):
+                found.append(path)
+            else:
+                others += 1
+        if others:
+            self.notes.append(f"{folder}: left out {others} file(s) of other types")
+        if not found:
+            raise InputError(f"{folder} holds no file of these types: {' '.join(FORMATS)}")
+        return found
+
+    def _add(self, path: Path, name: str) -> None:
+        options = self.options
+        name = printable(name)
+        self.files.append(path)
+        opened = open_file(
+            path,
+            name,
+            format=options.format,
+            encoding=options.encoding,
+            sheet=options.sheet,
+            expected=[*options.text_columns, *filter(None, [options.id_column])],
+        )
+        if isinstance(opened, TextFile):
+            self._readers.append(partial(self._text_records, opened))
+            return
+        tables = [table for table in opened if table.columns or any(table)]
+        refusals = []
+        for table in tables:
+            try:
+                self._add_table(table)
+            except InputError as error:
+                # A cover or a key beside the data is no reason to stop.
+                if not isinstance(error, columns.NoTextColumn) and not options.text_columns:
+                    raise
+                refusals.append(error)
+                self.notes.append(f"Left out {table.name}. {table.listing()}")
+        if refusals and len(refusals) == len(tables):
+            raise refusals[0]
+
+    def _add_table(self, table: Table) -> None:
+        texts = columns.text_columns(table, self.options.text_columns)
+        key = columns.id_column(table, self.options.id_column)
+        note = f"{table.name}: text from {', '.join(texts)}; ids from {key or 'the row order'}"
+        if unread := [column for column in table.columns if column not in (*texts, key)]:
+            note += f"; not read: {', '.join(unread)}"
+        self.notes.append(note)
+        self._readers.append(partial(self._table_records, table, texts, key))
+
+    def _table_records(
+        self, table: Table, texts: list[str], key: str | None
+    ) -> Iterator[Record | BadRow]:
+        prefix = f"{table.name}:" if self.has_many_sources else ""
+        return table_records(table, texts, key, self.options.max_length, prefix)
+
+    def _text_records(self, file: TextFile) -> Iterator[Record | BadRow]:
+        split, name = self.options.split, os.path.splitext(file.name)[0]
+        position = 0
+        for position, (line, text) in enumerate(split_text(file.lines(), split), 1):
+            row = Row(line, {"": text})
+            key = f"{name}:{position}" if split else name
+            record = row_record(key, row, [""], file.name, self.options.max_length)
+            if isinstance(record, BadRow) and len(text) > self.options.max_length:
+                record = replace(record, reason=f"{record.reason} (see --split)")
+            yield record
+        if not position:
+            yield BadRow(name, "the file is empty", file.name, 1)
+
+
+def read_records(*paths: str | Path, **options: Any) -> RecordSource:
+    """The records in files and folders. The keywords are the fields of ReadOptions."""
+    return RecordSource(paths, ReadOptions(**options))

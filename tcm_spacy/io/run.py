@@ -1,0 +1,126 @@
+"""One run: read, extract in workers, keep the journal, write in the order of the input."""
+
+import gc
+import shutil
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass, field
+
+from tcm_spacy.io import defaults
+from tcm_spacy.io.extraction import Chunk, Pipeline, chunks, task_of, use_one_thread
+from tcm_spacy.io.journal import Journal
+from tcm_spacy.io.outputs import Outputs
+from tcm_spacy.io.readers import RecordSource
+from tcm_spacy.io.tables import Batch, make_batch
+from tcm_spacy.io.workers import Workers, unpack
+
+_AHEAD = 8  # chunks that each further worker may be ahead of the one being written
+
+
+@dataclass
+class Summary:
+    records: int = 0
+    resumed: int = 0
+    bad_rows: int = 0
+    notes: list[str] = field(default_factory=list)
+
+    def add(self, batch: Batch, *, resumed: bool) -> None:
+        self.records += len(batch.records)
+        self.resumed += len(batch.records) if resumed else 0
+        self.bad_rows += len(batch.bad_rows)
+
+
+@dataclass
+class _Job:
+    chunk: Chunk
+    key: bytes
+    result: bytes | None
+    resumed: bool
+
+
+def run(
+    source: RecordSource,
+    outputs: Outputs,
+    pipeline: Pipeline,
+    *,
+    processes: int = 1,
+    timeout: float = defaults.TIMEOUT,
+    progress: Callable[[Batch], object] = lambda batch: None,
+) -> Summary:
+    """Outputs are written anew from the journal and the workers, so no row is doubled."""
+    use_one_thread()
+    pipeline.load()  # once, for every forked worker
+    keep_docs = outputs.needs_docs
+    summary = Summary()
+    most = 1 + _AHEAD * (processes - 1)  # so that one process means one core
+    with (
+        _frozen_heap(),
+        _journal(outputs, pipeline.fingerprint() + bytes(keep_docs)) as journal,
+        closing(Workers(pipeline, processes, keep_docs=keep_docs, timeout=timeout)) as workers,
+        outputs.writing(summary.notes) as write,
+    ):
+        for job in _finished_jobs(chunks(source), journal, workers, most):
+            assert job.result is not None
+            batch = make_batch(
+                job.chunk,
+                unpack(job.result),
+                first=summary.records + 1,
+                with_source=source.has_many_sources,
+            )
+            write(batch)
+            summary.add(batch, resumed=job.resumed)
+            progress(batch)
+    return summary
+
+
+@contextmanager
+def _frozen_heap() -> Iterator[None]:
+    """Keep the collector off the loaded libraries: it is slow, and unshares forked pages."""
+    gc.freeze()
+    try:
+        yield
+    finally:
+        gc.unfreeze()
+
+
+@contextmanager
+def _journal(outputs: Outputs, fingerprint: bytes) -> Iterator[Journal]:
+    """It outlives a run that fails, if there is anything in it."""
+    folder = outputs.make_work_folder()
+    journal = Journal(folder / "journal.sqlite", fingerprint)
+    keep = outputs.is_resumable
+    try:
+        yield journal
+        keep = False
+    finally:
+        with suppress(Exception):
+            keep = keep and not journal.is_empty()
+        journal.close()
+        if not keep:
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def _finished_jobs(
+    waiting: Iterator[Chunk], journal: Journal, workers: Workers, most: int
+) -> Iterator[_Job]:
+    """In the order of the input, with at most `most` in memory."""
+    jobs: deque[_Job] = deque()
+    done = 0
+    while True:
+        blocked = bool(jobs) and jobs[0].result is None
+        for ticket, result in workers.collect(block=blocked):
+            jobs[ticket - done].result = result
+            journal.put(jobs[ticket - done].key, result)
+        while workers.has_room and len(jobs) < most and (chunk := next(waiting, None)):
+            ticket, task = done + len(jobs), task_of(chunk)
+            key = journal.key(ticket, task)
+            kept = journal.get(key)
+            jobs.append(_Job(chunk, key, kept, resumed=kept is not None))
+            if kept is None:
+                workers.submit(ticket, task)
+        if not jobs:
+            return
+        if jobs[0].result is not None:
+            done += 1
+            yield jobs.popleft()

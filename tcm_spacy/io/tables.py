@@ -1,0 +1,151 @@
+"""The tidy tables: their columns, and the rows that a record gives."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from importlib.metadata import entry_points
+from typing import Any
+
+import pyarrow as pa
+
+from tcm_spacy.core.tables import DECLARED, Cells, Columns, Extracted, Table
+from tcm_spacy.io.columns import arrow_fields, split_names, typed_row
+from tcm_spacy.io.extraction import Chunk, Result
+from tcm_spacy.io.readers import BadRow, Record
+from tcm_spacy.text.sentences import TYPED_FULL_STOPS
+
+Rows = list[list[Any]]
+
+_CONTEXT = 20  # characters on each side, within the sentence
+_BEFORE = re.compile(rf"(?s).*[{TYPED_FULL_STOPS}]|.*\n\n")
+_AFTER = re.compile(rf"[^{TYPED_FULL_STOPS}]*?(?=[{TYPED_FULL_STOPS}]|\n\n|\Z)")
+_KEYS = {"record": int, "id": str}
+
+
+def _flat(*groups: Columns, without: Sequence[str] = ()) -> pa.Schema:
+    """The first column of each name. A nested one is written out as text."""
+    fields: dict[str, pa.Field] = {}
+    for one in (one for group in groups for one in arrow_fields(group) if one.name not in without):
+        nested = pa.types.is_nested(one.type)
+        fields.setdefault(one.name, one.with_type(pa.string()) if nested else one)
+    return pa.schema(fields.values())
+
+
+@cache
+def _import_plugins() -> None:
+    """A user's package declares its tables when spaCy's entry point for it is imported."""
+    for plugin in entry_points(group="spacy_factories"):
+        plugin.load()
+
+
+@cache
+def _schema(table: Table) -> pa.Schema:
+    if not table.placed:
+        return _flat(_KEYS, *table.columns, without=table.without)
+    places = {name: kind for name, (kind, _) in DECLARED.places.items()}
+    span, around = {"start": int, "end": int, "text": str}, {"context": str, "column": str}
+    return _flat(_KEYS, places, span, *table.columns, around, without=table.without)
+
+
+def table_schemas() -> dict[str, pa.Schema]:
+    """Every table but `matrix` and `frequencies`, which need all the records."""
+    _import_plugins()
+    summaries = {name: kind for name, (kind, _) in DECLARED.summaries.items()}
+    declared = sorted(DECLARED.tables.items(), key=lambda item: item[1].position)
+    return {
+        "records": _flat(_KEYS, {"source": str, "text": str}, summaries),
+        **{name: _schema(table) for name, table in declared},
+        "errors": _flat({"id": str, "source": str, "row": int, "reason": str}),
+    }
+
+
+def _place(record: Extracted, start: int, end: int) -> Cells:
+    """The cells that say where a span lies, and quote it."""
+    text, part = record.found["text"], record.part_at(start)
+    cells = {name: find(record, start) for name, (_, find) in DECLARED.places.items()}
+    cells.update(column=part and part.column, text=text[start:end])
+    cells["context"] = context(text, start, end)
+    return cells
+
+
+def context(text: str, start: int, end: int) -> str:
+    """A span with some words of its sentence on each side, on one line."""
+    first = max(0, start - _CONTEXT)
+    before = _BEFORE.match(text, first, start)
+    after = _AFTER.match(text, end, end + _CONTEXT)
+    first, last = before.end() if before else first, after.end() if after else end
+    # A cut is marked, or a dose of 12g could be read as 1.
+    lead = "…" if first and not before else ""
+    trail = "…" if last == end + _CONTEXT < len(text) else ""
+    return lead + " ".join(text[first:last].split()) + trail
+
+
+def _cell(value: Any) -> Any:
+    if isinstance(value, dict):
+        return " ".join(str(_cell(part)) for part in value.values())
+    if isinstance(value, list):
+        return (
+            "; ".join(f"{v:.10g}" if isinstance(v, float) else str(_cell(v)) for v in value) or None
+        )
+    return value
+
+
+@dataclass
+class Batch:
+    """Consecutive rows of the input, as every writer gets them."""
+
+    records: list[Extracted]
+    bad_rows: list[BadRow] = field(default_factory=list)
+    docbins: list[bytes] = field(default_factory=list)
+
+    @cached_property
+    def tables(self) -> dict[str, Rows]:
+        """Rows in the column order of `table_schemas`."""
+        names = {table: schema.names for table, schema in table_schemas().items()}
+        tables: dict[str, Rows] = {table: [] for table in names}
+        for table, cells in self._cells():
+            row = map(cells.get, names[table])
+            tables[table].append([_cell(v) if type(v) in (list, dict) else v for v in row])
+        return tables
+
+    def _cells(self) -> Iterator[tuple[str, Cells]]:
+        split = {
+            name: [n for kind in table.columns if isinstance(kind, type) for n in split_names(kind)]
+            for name, table in DECLARED.tables.items()
+        }
+        for record in self.records:
+            keys = {"record": record.number, "id": record.id}
+            summary = {name: find(record) for name, (_, find) in DECLARED.summaries.items()}
+            yield (
+                "records",
+                keys | summary | {"source": record.source, "text": record.found["text"]},
+            )
+            for name, table in DECLARED.tables.items():
+                for cells in table.rows(record):
+                    is_span = table.placed and cells.get("start") is not None
+                    place = _place(record, cells["start"], cells["end"]) if is_span else {}
+                    yield name, keys | place | typed_row(cells, split[name])
+        yield from (("errors", vars(row)) for row in self.bad_rows)
+
+
+def make_batch(chunk: Chunk, result: Result, *, first: int, with_source: bool = False) -> Batch:
+    """Pair rows with their results, and number the records from `first`."""
+    batch = Batch([], docbins=result.docbins)
+    results = iter(result.records)
+    for row in chunk:
+        if not isinstance(row, Record):
+            batch.bad_rows.append(row)
+        elif isinstance(found := next(results), str):
+            batch.bad_rows.append(BadRow(row.id, found, row.source, row.row))
+        else:
+            source = row.source if with_source else None
+            number = first + len(batch.records)
+            batch.records.append(Extracted(number, row.id, found, source, row.parts))
+    return batch
+
+
+def arrow_table(rows: Rows, schema: pa.Schema) -> pa.Table:
+    columns = zip(*rows, strict=True) if rows else [()] * len(schema)
+    arrays = [pa.array(cells, kind) for cells, kind in zip(columns, schema.types, strict=True)]
+    return pa.Table.from_arrays(arrays, schema=schema)

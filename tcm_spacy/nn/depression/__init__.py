@@ -1,1 +1,0 @@
-"""The small phrase encoder and its training loss."""

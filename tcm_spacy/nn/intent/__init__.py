@@ -1,1 +1,0 @@
-"""The siamese capsule network and its losses."""

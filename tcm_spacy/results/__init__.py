@@ -1,1 +1,0 @@
-"""What components write to a Doc, and how it is read back."""

@@ -1,1 +1,0 @@
-"""Result types, declared once."""

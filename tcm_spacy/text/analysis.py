@@ -1,0 +1,99 @@
+"""What several components need to know about one text. Each part is worked out only once."""
+
+from collections.abc import Callable
+from functools import cached_property, lru_cache, wraps
+from itertools import pairwise
+from typing import Any, TypeVar
+
+from tcm_spacy.text.folding import fold
+from tcm_spacy.text.lexicon import Match
+from tcm_spacy.text.reading import Reading
+from tcm_spacy.text.segmentation import piece_bounds, word_cuts
+from tcm_spacy.text.sentences import sentences
+from tcm_spacy.text.terms import TermFinder, finder_from
+from tcm_spacy.text.word_lists import WordLists, installed
+
+T = TypeVar("T")
+_BOUNDARIES = "boundaries.safetensors"
+
+
+class Analysis:
+    """The terms, words and sentences of a text, whatever tokenizer the pipeline has.
+
+    Offsets are into `text`, unless a name says otherwise. Users' own terms play no part.
+    """
+
+    def __init__(self, text: str, lists: WordLists | None = None) -> None:
+        self.text = text
+        self.lists = lists or installed()
+        self.memo: dict[Any, Any] = {}
+
+    def under(self, lists: WordLists | None) -> "Analysis":
+        """The same text as a trained component sees it, through the word lists that it saved."""
+        if lists is None or _read_alike(lists, self.lists):
+            return self
+        key = finder_from(lists), lists.files.get(_BOUNDARIES)
+        if key not in self.memo:
+            other = self.memo[key] = Analysis(self.text, lists)
+            other.folded, other.reading = self.folded, self.reading
+        return self.memo[key]
+
+    @cached_property
+    def folded(self) -> str:
+        return fold(self.text)
+
+    @cached_property
+    def reading(self) -> Reading:
+        return Reading(self.folded)
+
+    @cached_property
+    def terms_in_reading(self) -> list[Match]:
+        """Built-in terms, with offsets into `reading.chars`."""
+        return finder_from(self.lists).find(self.reading.chars)
+
+    @cached_property
+    def terms(self) -> list[Match]:
+        return self._in_text(self.terms_in_reading)
+
+    def terms_of(self, finder: TermFinder) -> list[Match]:
+        """The terms that a finder with a user's additions sees."""
+        return self._in_text(finder.find(self.reading.chars)) if finder.user else self.terms
+
+    def _in_text(self, matches: list[Match]) -> list[Match]:
+        if not self.reading.moves_offsets:
+            return matches
+        span = self.reading.span
+        return [Match(*span(start, end), label, normal) for start, end, label, normal in matches]
+
+    @cached_property
+    def cuts(self) -> bytes:
+        return word_cuts(self.folded, self.terms, self.lists)
+
+    @cached_property
+    def words(self) -> list[tuple[int, int]]:
+        """Start and end of each word, with every term whole and no blanks."""
+        bounds = piece_bounds(self.cuts, (term[:2] for term in self.terms))
+        return [word for word in pairwise(bounds) if not self.folded[word[0]].isspace()]
+
+    @cached_property
+    def sentences(self) -> list[tuple[int, int]]:
+        return sentences(self.folded)
+
+
+@lru_cache(maxsize=32)
+def _read_alike(saved: WordLists, current: WordLists) -> bool:
+    boundaries = current.files.get(_BOUNDARIES)
+    same_words = saved.files.get(_BOUNDARIES, boundaries) == boundaries
+    return same_words and finder_from(saved) is finder_from(current)
+
+
+def once_per_text(work: Callable[[Analysis], T]) -> Callable[[Analysis], T]:
+    """Decorate a feature's own function of an Analysis, so that it keeps its first answer."""
+
+    @wraps(work)
+    def remembered(known: Analysis) -> T:
+        if work not in known.memo:
+            known.memo[work] = work(known)
+        return known.memo[work]
+
+    return remembered

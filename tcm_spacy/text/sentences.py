@@ -1,0 +1,22 @@
+"""Where sentences and clauses end. Every other module builds its patterns from these signs."""
+
+import re
+from itertools import pairwise
+
+from tcm_spacy.text.reading import line_starts
+
+# As they stand in folded text. Some corpora write a line break as |.
+FULL_STOPS = "。!?"
+SENTENCE_ENDS = f"{FULL_STOPS}|"
+CLAUSE_ENDS = f",;{SENTENCE_ENDS}"
+# The same full stops as people type them.
+TYPED_FULL_STOPS = f"{FULL_STOPS}！？"
+
+_SENTENCE_END = re.compile(rf"[{SENTENCE_ENDS}]+[”’\"')」』】]*\s*")
+
+
+def sentences(folded: str) -> list[tuple[int, int]]:
+    """The start and end of each sentence. Together they cover the text; a hard wrap ends none."""
+    cuts = {0, len(folded), *line_starts(folded)}
+    cuts.update(end.end() for end in _SENTENCE_END.finditer(folded))
+    return list(pairwise(sorted(cuts)))

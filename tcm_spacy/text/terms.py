@@ -1,0 +1,163 @@
+"""Find terms: lexicon matches and grammar findings, with overlaps resolved over the clause."""
+
+import re
+from collections.abc import Iterable
+from functools import cache, lru_cache
+from operator import itemgetter
+
+from tcm_spacy.text import herbs, tongue_pulse
+from tcm_spacy.text.folding import fold
+from tcm_spacy.text.jieba import jieba
+from tcm_spacy.text.lexicon import Lexicon, Match, Term, builtin_lexicon, lexicon_from
+from tcm_spacy.text.word_lists import WordLists, installed
+
+_Candidate = tuple[int, int, str, str]
+_INNER_DENIAL = re.compile(
+    "(?:无|未见)(?:明显)?|(?P<single>已?不(?=[痛疼胀肿咳渴苦干痒红呕吐晕泻满麻]+$))"
+)
+
+
+class TermFinder:
+    """The built-in lexicon and a user's own terms. It never changes, so it can be shared."""
+
+    def __init__(self, user_terms: Iterable[Term] = (), lists: WordLists | None = None) -> None:
+        self._lists = lists or installed()
+        self.builtin = lexicon_from(self._lists.only("lexicon/"))
+        self.user = Lexicon(
+            Term(text, label, normal or self._builtin_normal(fold(text), label) or text)
+            for text, label, normal in user_terms
+        )
+
+    def __reduce__(self) -> tuple[object, tuple[list[Term]]]:
+        return finder_for, (list(self.user.terms.values()),)
+
+    def find(self, chars: str) -> list[Match]:
+        """Matches that do not overlap, in order, in the `chars` of a Reading."""
+        candidates = self.builtin.occurrences(chars)
+        candidates += [
+            (start, end, label, self.normal_form(chars[start:end], label))
+            for start, end, label in tongue_pulse.findings(chars)
+        ]
+        own = self.user.occurrences(chars) if self.user else []
+        chosen = _best_cover(own + candidates, set(own))
+        matches: list[Match] = []
+        floor = 0
+        ceilings = [candidate[0] for candidate in chosen[1:]] + [len(chars)]
+        for (start, end, label, normal), ceiling in zip(chosen, ceilings, strict=False):
+            if label == "HERB" and (floor < start or end < ceiling):
+                start, end = herbs.widen(chars, start, end, floor, ceiling, self._lists)
+            if (
+                (end - start == 1 or (end - start == 2 and floor < start and end < ceiling))
+                and chars[start:end] not in self.user.terms
+                and _is_accident(chars, start, end)
+            ):
+                continue
+            matches.append(Match(start, end, label, normal))
+            floor = end
+        return matches
+
+    def normal_form(self, chars: str, label: str) -> str:
+        """The standard name for a folded mention; the mention itself where none is known."""
+        term = self.user.terms.get(chars)
+        if term and term.label == label:
+            return term.normal
+        return self._builtin_normal(chars, label) or chars
+
+    def _builtin_normal(self, chars: str, label: str) -> str | None:
+        term = self.builtin.terms.get(chars)
+        if term and (term.label == label or {term.label, label} in _ALIKE):
+            return term.normal
+        if label in ("HERB", "FORMULA") and (spelt := chars.translate(_NO_BRACKETS)) != chars:
+            # Editors complete a clipped name in brackets: (黄)连.
+            return self._builtin_normal(spelt, label)
+        if label == "HERB":
+            name = herbs.parse_herb(chars, self.builtin, self._lists)
+            return name.normal if name else None
+        plain = chars
+        if label in ("TONGUE", "PULSE"):
+            plain = tongue_pulse.plain_finding(chars)
+        elif label == "SYNDROME" and len(chars) > 3 and chars.endswith(("证", "型")):
+            plain = chars[:-1]
+        elif label == "SYMPTOM" and (cue := inner_denial(chars, self.builtin)):
+            plain = chars[: cue[0]] + chars[cue[1] :]
+        return (self._builtin_normal(plain, label) or plain) if plain != chars else None
+
+
+_NO_BRACKETS = str.maketrans("", "", "()")
+# The same words take either label, by context.
+_ALIKE = ({"SYMPTOM", "DISEASE"}, {"PRINCIPLE", "EFFICACY"})
+
+
+def _best_cover(candidates: list[_Candidate], favoured: set[_Candidate]) -> list[_Candidate]:
+    """The candidates that cover most characters in fewest terms, a user's terms first.
+
+    A user's term still yields to a longer term that holds it: 大黄 to 大黄䗪虫丸.
+    """
+    candidates.sort(key=itemgetter(1))
+    # Each step is (end, score, candidate, the step before): the best cover up to that end.
+    steps: list[tuple] = [(0, 0, None, None)]
+    for candidate in _without_crossing(candidates, favoured) if favoured else candidates:
+        start, end = candidate[0], candidate[1]
+        back = -1
+        while steps[back][0] > start:
+            back -= 1
+        score = steps[back][1] + 8 * (end - start) - 1
+        # Of two equal covers the later wins: 无尿频 is 无|尿频, not 无尿|频.
+        if (score, end) > (steps[-1][1], steps[-1][0]):
+            steps.append((end, score, candidate, steps[back]))
+    chosen = []
+    step = steps[-1]
+    while step[2]:
+        chosen.append(step[2])
+        step = step[3]
+    return chosen[::-1]
+
+
+def _without_crossing(candidates: list[_Candidate], favoured: set[_Candidate]) -> list[_Candidate]:
+    inside = {at for start, end, *_ in favoured for at in range(start + 1, end)}
+    return [c for c in candidates if c in favoured or inside.isdisjoint(c[:2])]
+
+
+def _is_accident(chars: str, start: int, end: int) -> bool:
+    """Whether a short match is only pieces of ordinary words, as 人参 is in 病人参加."""
+    has_word = jieba().has_word
+    ends_a_word = start > 0 and has_word(chars[start - 1 : start + 1])
+    if end - start == 1:
+        return ends_a_word or chars[end : end + 1].isalpha()
+    return (
+        ends_a_word
+        and has_word(chars[end - 1 : end + 1])
+        and chars[start:end] not in jieba().cut(chars[start - 1 : end + 1], False)
+    )
+
+
+def inner_denial(mention: str, lexicon: Lexicon | None = None) -> tuple[int, int] | None:
+    """Where a folded mention denies its own symptom (腹不痛, 下肢无浮肿), unlike 下肢无力."""
+    cue = _INNER_DENIAL.search(mention)
+    terms = (lexicon or builtin_lexicon()).terms
+    if cue is None or mention in terms:
+        return None
+    rest = terms.get(mention[cue.end() :])
+    return cue.span() if cue["single"] or (rest and rest.label == "SYMPTOM") else None
+
+
+@lru_cache(maxsize=8)
+def _finder(term_lists: WordLists) -> TermFinder:
+    return TermFinder(lists=term_lists)
+
+
+@lru_cache(maxsize=16)
+def finder_from(lists: WordLists) -> TermFinder:
+    """Word lists with the same terms share one finder, so a text is searched only once."""
+    return _finder(lists.only("lexicon/", "herb_affixes"))
+
+
+@cache
+def builtin_finder() -> TermFinder:
+    return finder_from(installed())
+
+
+def finder_for(user_terms: Iterable[Iterable[str]]) -> TermFinder:
+    """A finder for saved terms; the shared one where there are none."""
+    terms = [Term(*term) for term in user_terms]
+    return TermFinder(terms) if terms else builtin_finder()

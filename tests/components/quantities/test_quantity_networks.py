@@ -1,0 +1,67 @@
+import numpy as np
+import pytest
+import torch
+
+from tcm_spacy.components.quantities.networks.characters import (
+    ELSEWHERE,
+    MAX_DISTANCE,
+    relative_positions,
+)
+from tcm_spacy.components.quantities.networks.gatm import GraphAttention
+from tcm_spacy.components.quantities.networks.rpa_gru import RPAGRU
+from tcm_spacy.components.quantities.training.learning import AdaGrad
+from tcm_spacy.components.quantities.trees import Tree, pair_graph
+
+# 今 予 输 血蛋白 100 mL, rooted at 输.
+TREE = Tree([(0, 1), (1, 2), (2, 3), (3, 6), (6, 9), (9, 11)], [2, 2, 2, 2, 5, 2])
+
+
+def test_the_tree_is_rerooted_at_the_entity_and_the_quantity_is_one_word():
+    graph = pair_graph(TREE, (3, 6), (6, 11), prune=False)
+    assert graph.words[graph.entity] == (3, 6) and graph.words[graph.quantity] == (6, 11)
+    assert sorted(graph.arcs) == [(2, 0), (2, 1), (2, 4), (3, 2)]
+
+
+def test_pruning_keeps_only_arcs_at_the_entity_or_the_quantity():
+    assert sorted(pair_graph(TREE, (3, 6), (6, 11)).arcs) == [(2, 4), (3, 2)]
+
+
+def test_relative_positions():
+    positions = relative_positions(10, names=[(3, 5)], numbers=[(0, 2), (6, 8)])
+    distances = [None if p == ELSEWHERE else p - MAX_DISTANCE for p in positions]
+    assert distances == [-3, -2, None, 0, 0, None, 2, 3, None, None]
+
+
+def test_graph_attention_matches_the_formula():
+    torch.manual_seed(0)
+    layer, states = GraphAttention(width=4, heads=2), torch.randn(1, 3, 4)
+    adjacent = torch.tensor([[[1, 1, 0], [1, 1, 1], [0, 1, 1]]], dtype=torch.bool)
+    found = layer(states, adjacent)[0]
+    for node in range(3):
+        for head, part in enumerate((slice(0, 2), slice(2, 4))):
+            values = layer.project(states[0])[:, part]
+            near = values[adjacent[0, node]]
+            scores = values[node] @ layer.source[head] + near @ layer.target[head]
+            weights = torch.nn.functional.leaky_relu(scores, 0.2).softmax(0)
+            torch.testing.assert_close(found[node, part], torch.nn.functional.elu(weights @ near))
+
+
+def test_rpa_gru_ignores_padding_and_heeds_position():
+    torch.manual_seed(0)
+    sizes = {"n_positions": 5, "n_labels": 3, "hidden": 4, "key_width": 4, "dropout": 0.0}
+    network = RPAGRU(rows=[5, 5], widths=[3, 3], **sizes)
+    ids, length = torch.randint(0, 5, (1, 7, 3)), torch.tensor([4])
+    alone = network(ids[:, :4], length)
+    torch.testing.assert_close(network(ids, length)[:, :4], alone)
+    ids[0, 1, -1] = (ids[0, 1, -1] + 1) % 5
+    assert not torch.allclose(network(ids[:, :4], length), alone)
+
+
+def test_adagrad_matches_torch():
+    ours, theirs = np.array([1.0, -2.0], dtype="f"), torch.tensor([1.0, -2.0], requires_grad=True)
+    optimizer, reference = AdaGrad(0.1, grad_clip=0.0), torch.optim.Adagrad([theirs], lr=0.1)
+    for gradient in ([0.5, -1.0], [0.2, 0.3]):
+        ours, _ = optimizer((0, "w"), ours, np.array(gradient, dtype="f"))
+        theirs.grad = torch.tensor(gradient)
+        reference.step()
+    assert ours == pytest.approx(theirs.detach().numpy())

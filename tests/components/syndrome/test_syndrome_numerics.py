@@ -1,0 +1,76 @@
+import numpy as np
+import pytest
+import torch
+from sklearn.ensemble import RandomForestClassifier
+
+from tcm_spacy.components.syndrome.forest import Forests
+from tcm_spacy.components.syndrome.model import SAML, focal_loss
+
+
+def test_focal_loss_is_the_formula_and_skips_unknown_labels():
+    logits = torch.tensor([[2.0, -1.0, 0.5]], requires_grad=True)
+    loss = focal_loss(logits, torch.tensor([[1.0, 0.0, torch.nan]]), gamma=2, alpha=0.25)
+    p, q = 1 / (1 + np.exp([-2.0, 1.0]))
+    expected = -0.25 * (1 - p) ** 2 * np.log(p) - 0.75 * q**2 * np.log(1 - q)
+    assert loss.item() == pytest.approx(expected, rel=1e-4)
+    loss.backward()
+    assert logits.grad[0, 2] == 0
+
+
+@pytest.mark.parametrize("tied", [True, False])
+@pytest.mark.parametrize("sparse", [True, False])
+def test_padding_changes_nothing(sparse, tied):
+    torch.manual_seed(0)
+    sizes = {"rows": 1, "width": 6, "hidden": 4, "n_labels": 3}
+    network = SAML(**sizes, sparse=sparse, tied=tied, dropout=0.5, row_dropout=0.5).eval()
+    vectors = torch.randn(2, 7, 6)
+
+    def run(vectors, lengths):
+        states = network.states(vectors, lengths)
+        pooled, weights = network.attend(states, lengths)
+        return network.logits(pooled, states.sum(1), lengths), weights
+
+    logits, weights = run(vectors, torch.tensor([4, 7]))
+    alone, _ = run(vectors[:1, :4], torch.tensor([4]))
+    assert torch.allclose(logits[0], alone[0], atol=1e-5)
+    assert not weights[0, :, 4:].any()
+
+
+@pytest.mark.parametrize("leaves", [None, 12])
+def test_saved_arrays_predict_as_scikit_learn_does(leaves):
+    chance = np.random.default_rng(0)
+    features = (chance.random((300, 9)) * (chance.random((300, 9)) < 0.5)).astype(np.float32)
+    columns = [[1, 4, 5, 8], [0, 2, 3], [6, 7]]
+    targets = [features[:, 4] + chance.random(300) > 0.8, features[:, 2] > 0.3, np.ones(300)]
+    fitted = [
+        RandomForestClassifier(7, max_leaf_nodes=leaves, random_state=0).fit(
+            features[:200, own], y[:200]
+        )
+        for own, y in zip(columns, targets, strict=True)
+    ]
+    forests = Forests.from_bytes(Forests.from_sklearn(fitted, columns).to_bytes())
+    expected = [
+        f.predict_proba(features[:, own])[:, -1] for f, own in zip(fitted, columns, strict=True)
+    ]
+    np.testing.assert_allclose(forests.probabilities(features), np.transpose(expected), atol=1e-6)
+
+
+def copying_forests(sources, negate=()):
+    """Forest i copies column sources[i], or gives its opposite."""
+    inputs = np.array([[0], [1]] * 5)
+    fitted = [
+        RandomForestClassifier(1, bootstrap=False).fit(inputs, inputs[:, 0] ^ (at in negate))
+        for at in range(len(sources))
+    ]
+    return Forests.from_sklearn(fitted, [[source] for source in sources])
+
+
+def test_labels_start_at_zero_and_are_fed_back_to_a_fixed_point():
+    chain = copying_forests([3, 0, 1])
+    features = np.array([[0, 0, 0, 1], [1, 1, 1, 0]], np.float32)
+    assert chain.settle(features, 0.5).tolist() == [[1, 1, 1], [0, 0, 0]]
+
+
+def test_feedback_that_never_settles_stops():
+    seesaw = copying_forests([1, 0], negate=[0])
+    assert seesaw.settle(np.zeros((1, 2), np.float32), 0.5).shape == (1, 2)

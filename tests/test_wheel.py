@@ -1,0 +1,58 @@
+"""The built wheel works outside the checkout, with nothing but its own files."""
+
+import os
+import shutil
+import subprocess
+import sys
+from importlib.metadata import distributions
+from pathlib import Path
+
+import pytest
+from spacy.util import registry
+
+ROOT = Path(__file__).parent.parent
+
+
+@pytest.fixture(scope="module")
+def run_installed(tmp_path_factory):
+    """Run Python in an empty folder, with the wheel installed ahead of the checkout."""
+    source, site, empty = map(tmp_path_factory.mktemp, ("source", "site", "empty"))
+    shutil.copytree(ROOT / "tcm_spacy", source / "tcm_spacy")
+    for name in ("setup.py", "pyproject.toml", "README.md", "LICENSE"):
+        shutil.copy(ROOT / name, source)
+    pip = [sys.executable, "-m", "pip", "install", "--quiet", "--no-deps", "--no-build-isolation"]
+    subprocess.run([*pip, "--no-compile", "--target", site, source], check=True)
+
+    def run(*arguments):
+        environment = {**os.environ, "PYTHONPATH": str(site)}
+        command = [sys.executable, *map(str, arguments)]
+        return subprocess.check_output(command, cwd=empty, env=environment, encoding="utf-8")
+
+    assert run("-c", "import tcm_spacy; print(tcm_spacy.__file__)").startswith(str(site))
+    return run, site, empty
+
+
+def test_every_data_file_is_in_the_wheel(run_installed):
+    def files(root):
+        found = (p for p in (root / "tcm_spacy").rglob("*") if p.is_file() and p.suffix != ".pyc")
+        return {path.relative_to(root) for path in found}
+
+    assert files(run_installed[1]) == files(ROOT)
+
+
+def test_the_command_line_writes_tables_and_a_report(run_installed):
+    run, _, folder = run_installed
+    records = ROOT / "assets/samples/records.csv"
+    run("-m", "tcm_spacy.cli", "extract", records, "-o", "tables", "-o", "report.html")
+    assert "咳嗽" in (folder / "tables/entities.csv").read_text("utf-8")
+    assert "咳嗽" in (folder / "report.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    "kind", ["tokenizers", "architectures", "readers", "callbacks", "batchers", "scorers", "misc"]
+)
+def test_each_registered_name_is_a_declared_entry_point(kind, run_installed):
+    [wheel] = distributions(path=[str(run_installed[1])])
+    declared = {e.name: e.load() for e in wheel.entry_points.select(group=f"spacy_{kind}")}
+    registered = getattr(registry, kind).get_all()
+    assert declared == {k: v for k, v in registered.items() if k.startswith("tcm_spacy.")}
