@@ -1,12 +1,17 @@
 """Whether a finding is affirmed, and of whom. Other features ask through `assess`."""
 
 from collections.abc import Callable, Container, Iterable, Sequence
+from itertools import pairwise
+from typing import TYPE_CHECKING
 
 from spacy.language import Language
 from spacy.pipeline import Pipe
 from spacy.tokens import Doc, Span
 
 from tcm_spacy.components.context.results import Assertion
+
+if TYPE_CHECKING:
+    from tcm_spacy.text.analysis import Analysis
 
 
 @Language.factory(
@@ -35,16 +40,28 @@ def make_context(
 
 
 def assess(
-    text: str, spans: Sequence[tuple[int, int]], apart: Container[int] = (), *, prose: bool = False
+    known: "Analysis",
+    spans: Sequence[tuple[int, int]],
+    apart: Container[int] = (),
+    *,
+    prose: bool = False,
 ) -> list[Assertion]:
-    """Return the status and subject of each span.
+    """Return the status, subject, time and trend of each span, in the order given.
 
     Args:
-        text: The text that the spans point into.
-        spans: Start and end offsets, in order and without overlaps.
-        apart: The indices of spans, such as herbs, that never join a list of denied findings.
-        prose: Whether the text is everyday writing, and not a clinical note.
+        known: The text, as `tcm_spacy.core.analyses.analysis(doc)` gives it. The user's own cues
+            apply once `tcm_context` has run on that Doc.
+        spans: Start and end offsets into the text. They may overlap, and be in any order.
+        apart: The indices of spans that are no findings, such as herbs, drugs and measurements.
+            They never join a list of denied findings: only a denial that touches them applies.
+        prose: Whether the spans are phrases of everyday writing, and not clinical terms.
     """
     from tcm_spacy.components.context.engine import builtin_engine
 
-    return builtin_engine(prose).assess(text, spans, apart)
+    engine = builtin_engine(prose)
+    if not any(later[0] < earlier[1] for earlier, later in pairwise(spans)):
+        return engine.assess(known.text, spans, apart)
+    return [
+        engine.assess(known.text, [span], [0] if index in apart else [])[0]
+        for index, span in enumerate(spans)
+    ]

@@ -10,10 +10,14 @@ _KEY = "tcm_spacy.assertions"
 
 @dataclass(frozen=True)
 class Assertion:
+    """What the text says about one span."""
+
     status: str = "present"  # present, absent or uncertain
-    subject: str = "patient"  # patient or other
+    subject: str = "patient"  # patient, other, or general for commentary about nobody
     cue: str | None = None  # as typed: the cue for the status, or else for the subject
     reason: str | None = None  # denied, resolved, uncertain or hypothetical
+    time: str = "current"  # current or past
+    trend: str | None = None  # improved, unchanged or worse
 
 
 AFFIRMED = Assertion()

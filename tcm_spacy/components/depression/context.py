@@ -34,7 +34,8 @@ def assess(known: Analysis, spans: Sequence[Span]) -> list[Assertion]:
     for group in _neighbourhoods(lists):
         first = max(group[0][0] - REACH, 0)
         text = _PAUSE.sub(",", known.text[first : group[-1][1] + REACH]) + "。"
-        found = context.assess(text, [(a - first, b - first) for a, b, _ in group], prose=True)
+        shifted = [(a - first, b - first) for a, b, _ in group]
+        found = context.assess(Analysis(text), shifted, prose=True)
         for (_, _, size), assertion in zip(group, found, strict=True):
             assertions += [assertion] * size
     pairs = zip(spans, assertions, strict=True)

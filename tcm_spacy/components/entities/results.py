@@ -33,6 +33,8 @@ class EntityRow:
     subject: str
     cue: str | None
     reason: str | None
+    time: str
+    trend: str | None
     source: str | None
     elements: list[str]
 

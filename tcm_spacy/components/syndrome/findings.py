@@ -99,7 +99,7 @@ def _roles(known: Analysis) -> list[int]:
     """What each term counts as. Only one that is affirmed of the patient is read."""
     terms = known.terms
     apart = {at for at, term in enumerate(terms) if term.label not in labels_with("complaint")}
-    assertions = assess(known.folded, [term[:2] for term in terms], apart)
+    assertions = assess(known, [term[:2] for term in terms], apart)
     return [
         (_CONTEXT if term.normal in _HEALTHY else _ROLES.get(term.label, _UNREAD))
         if said.status == "present" and said.subject == "patient"
