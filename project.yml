@@ -509,9 +509,6 @@ assets:
   - dest: assets/corpora/syndrome/mtcmb/TCM-Diagnosis.jsonl
     url: https://raw.githubusercontent.com/Wayyuanyuan/MTCMB/faffd813c67fe012cef74277a23270d5dd6db9b8/data/TCM-Diagnosis.jsonl
     checksum: "31bce03740706bda51e37dc02ef3c279"
-  - dest: assets/corpora/syndrome/clinic_descriptions/semiotic.sql
-    url: https://raw.githubusercontent.com/cyxtj/veterans/4dc352657b8689f13cb8306658d0dfc1ecac2092/app/model/sql/sql/.sql_datetime_is_difficult_to_deal_with/semiotic.sql
-    checksum: "f9bb0947cc7e116c1b719efb910f7a5b"
   - dest: assets/corpora/terms/gbt_tables/中医证候对照表.xlsx
     url: https://raw.githubusercontent.com/keviness/Open-source-data-for-Traditional-Chinese-medicine/4e00b750619cc6d711fd009edb59dcc2b723c2d8/中医标准化相关/中医证候对照表.xlsx
     checksum: "6c408888c1d3ead09197223903fb33c0"

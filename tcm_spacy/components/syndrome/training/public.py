@@ -20,7 +20,7 @@ NEAR_DUPLICATE = 0.6
 # Twentieths of each source for dev, and as many for test. The other sources repeat one
 # another's wording, so held-out rows of theirs would flatter a model.
 _HELD_OUT = {"vignettes": 2, "tcm_sd_500": 2, "best4sdt": 3, "tcwmsdt": 3, "tcmeval_sdt": 3}
-_REPEAT = {"vignettes": 3, "best4sdt": 2, "clinic_descriptions": 2, "labelled_books": 2}
+_REPEAT = {"vignettes": 3, "best4sdt": 2, "labelled_books": 2}
 
 
 def _with(case: Case, names: Iterable[str]) -> Case:
@@ -45,10 +45,6 @@ def labelled_cases(folder: Path, labels: Path, unlabelled: Path | None) -> Itera
     for source in ("vignettes", "outpatients"):
         for names, text in tab_rows(read_text(labels / f"syndrome_{source}.tsv")):
             yield _with(Case(text, [], source=source), names.replace("-", "").split())
-    added = _pointers(labels / "syndrome_descriptions.jsonl")
-    for text, name, _, _ in sources.clinic_descriptions(folder):
-        if row := added.get(digest(text)):
-            yield _with(named_case(text, name, table, source="clinic_descriptions"), row["names"])
     added = _pointers(labels / "syndrome_cases.jsonl")
     for text in row_texts(unlabelled) if unlabelled else ():
         if row := added.get(digest(text)):

@@ -52,14 +52,6 @@ def tcmeval_sdt(folder: Path) -> Iterator[Named]:
         yield Named(row["Clinical Data"], row["TCM Syndrome"], row["TCM Pathogenesis"])
 
 
-_SQL_ROW = re.compile(r"VALUES \((?:(?:N'[^']*'|NULL), ){4}N'([^']*)', \d, N'[^']*', N'([^']+)'")
-
-
-def clinic_descriptions(folder: Path) -> Iterator[Named]:
-    for name, text in _SQL_ROW.findall(read_text(folder / "clinic_descriptions/semiotic.sql")):
-        yield Named(text, name)
-
-
 _STANDARD_NUMBER = re.compile(r"^\d+(?:\.\d+)+\s*$", re.MULTILINE)
 _STANDARD_ENTRY = re.compile(r"(?P<cause>.*?)临床以(?P<signs>.+?)等?为特征")
 
