@@ -57,11 +57,25 @@ def assess(
         prose: Whether the spans are phrases of everyday writing, and not clinical terms.
     """
     from tcm_spacy.components.context.engine import builtin_engine
+    from tcm_spacy.components.context.phrases import assess as assess_phrases
 
-    engine = builtin_engine(prose)
+    if prose:
+        return assess_phrases(known, spans)
+    engine = builtin_engine(False)
     if not any(later[0] < earlier[1] for earlier, later in pairwise(spans)):
         return engine.assess(known.text, spans, apart)
     return [
         engine.assess(known.text, [span], [0] if index in apart else [])[0]
         for index, span in enumerate(spans)
     ]
+
+
+def denials(known: "Analysis") -> list[int]:
+    """Return where each denial starts, in order, for a reader of words that are no spans.
+
+    Args:
+        known: The text, as for `assess`. The offsets count characters of `known.reading.chars`.
+    """
+    from tcm_spacy.components.context.engine import builtin_engine
+
+    return builtin_engine(False).denials(known.reading.chars, known.terms_in_reading)

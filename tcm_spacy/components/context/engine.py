@@ -68,6 +68,14 @@ class ContextEngine:
                 return end
         return 0
 
+    def denials(self, chars: str, terms: Sequence[tuple]) -> list[int]:
+        masked = _mask(chars, [term[:2] for term in terms])
+        return [
+            start
+            for index, start, _ in self._automaton.find_matches_as_indexes(masked)
+            if self._cues[index].kind == "denied" and self._cues[index].scope != "next"
+        ]
+
     def assess(
         self, text: str, spans: Sequence[tuple[int, int]], apart: Container[int] = ()
     ) -> list[Assertion]:

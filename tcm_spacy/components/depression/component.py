@@ -14,8 +14,8 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from torch import Tensor
 
+from tcm_spacy.components.context import assess
 from tcm_spacy.components.depression.candidates import CandidateFinder, Candidates
-from tcm_spacy.components.depression.context import assess
 from tcm_spacy.components.depression.diagnosis import stated_diagnosis
 from tcm_spacy.components.depression.loss import MARGIN, lesson_loss
 from tcm_spacy.components.depression.matching import Encode, Matcher, PhraseMatch, Thresholds
@@ -203,6 +203,7 @@ def _credible(known: Analysis, matches: list[PhraseMatch]) -> list[PhraseMatch]:
 
 def _symptoms(known: Analysis, matches: list[PhraseMatch]) -> list[DepressionSymptom]:
     spans = [known.reading.span(match.start, match.end) for match in matches]
+    assertions = assess(known, spans, prose=True)
     return [
         DepressionSymptom(
             known.text[start:end],
@@ -215,5 +216,5 @@ def _symptoms(known: Analysis, matches: list[PhraseMatch]) -> list[DepressionSym
             assertion.subject,
             assertion.cue,
         )
-        for match, (start, end), assertion in zip(matches, spans, assess(known, spans), strict=True)
+        for match, (start, end), assertion in zip(matches, spans, assertions, strict=True)
     ]

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tcm_spacy.components.cases.results import layout_of
-from tcm_spacy.components.context import assess
+from tcm_spacy.components.context import assess, denials
 from tcm_spacy.text.analysis import Analysis
 from tcm_spacy.text.folding import HAN
 from tcm_spacy.text.labels import labels_with
@@ -38,10 +38,6 @@ _CLAUSE = re.compile(rf"[^{CLAUSE_ENDS}\n]+")
 _IS_WORD = re.compile(
     f"[多数]|(?![一二两三四五六七八九十百半数余多年月周天日个次岁时钱克剂某]+$)[{HAN}]+"
 ).fullmatch
-# The context engine judges terms. This covers the other words of their clause.
-_DENIAL = re.compile(
-    "无(?![力华神味苔汗法度根定休光泽]|(?:明[显确])?[诱原]因)|未(?![解行净愈尽退止消婚])|否认|没有|不伴"
-)
 
 
 class Word(NamedTuple):
@@ -62,11 +58,12 @@ def _stop_words(lists: WordLists) -> frozenset[str]:
 def examination_clauses(known: Analysis, lists: WordLists | None = None) -> list[Clause]:
     """What is affirmed of the patient, each clause once; nothing if that holds no finding."""
     lists = lists or installed(FINDING_FILES)
-    known = known.under(lists)
+    whole, known = known, known.under(lists)
     reading, terms = known.reading, known.terms_in_reading
     if not any(term.label in FINDING_LABELS for term in terms):
         return []
-    roles = _roles(known)
+    roles = _roles(whole, known.terms)
+    denied = denials(whole)
     chars = reading.chars
     cuts = word_cuts(chars, terms, lists) if reading.moves_offsets else known.cuts
     starts = [term.start for term in terms]
@@ -79,7 +76,10 @@ def examination_clauses(known: Analysis, lists: WordLists | None = None) -> list
         if not own and bisect_left(anchors, start - _REACH) == bisect_left(anchors, end + _REACH):
             continue
         if _UNREAD not in own:
-            words = _words(chars, cuts, start, end, terms[first:last])
+            # The words after a denial belong to it. Terms have each been judged by themselves.
+            denial = bisect_left(denied, start)
+            stop = min([end, *denied[denial : denial + 1]])
+            words = _words(chars, cuts, start, stop, terms[first:last])
             own_starts = {term.start for term in terms[first:last]}
             words = [w for w in words if w.start in own_starts or w.form not in _stop_words(lists)]
         else:
@@ -95,9 +95,8 @@ def examination_clauses(known: Analysis, lists: WordLists | None = None) -> list
     return list(clauses.values())
 
 
-def _roles(known: Analysis) -> list[int]:
+def _roles(known: Analysis, terms: list[Match]) -> list[int]:
     """What each term counts as. Only one that is affirmed of the patient is read."""
-    terms = known.terms
     apart = {at for at, term in enumerate(terms) if term.label not in labels_with("complaint")}
     assertions = assess(known, [term[:2] for term in terms], apart)
     return [
@@ -122,22 +121,17 @@ def _clause_spans(known: Analysis) -> Iterator[tuple[int, int]]:
 
 
 def _words(chars: str, cuts: bytes, at: int, end: int, terms: list[Match]) -> Clause:
-    """The terms, and the words between them up to the first denial."""
+    """The terms, and the words between them as far as `end`."""
     words: Clause = []
     for start, stop, _, normal in terms:
-        if at < start <= end and not _add_plain_words(words, chars, cuts, at, start):
-            end = at
+        _add_plain_words(words, chars, cuts, at, min(start, end))
         words.append(Word(normal, start, stop))
         at = stop
-    if at < end:
-        _add_plain_words(words, chars, cuts, at, end)
+    _add_plain_words(words, chars, cuts, at, end)
     return words
 
 
-def _add_plain_words(words: Clause, chars: str, cuts: bytes, at: int, end: int) -> bool:
-    """False if a denial came before the end."""
-    denial = _DENIAL.search(chars, at, end)
-    end = denial.start() if denial else end
+def _add_plain_words(words: Clause, chars: str, cuts: bytes, at: int, end: int) -> None:
     while at < end:
         cut = cuts.find(1, at + 1, end)
         # 不 joins the next word: 不渴 is not 渴.
@@ -148,4 +142,3 @@ def _add_plain_words(words: Clause, chars: str, cuts: bytes, at: int, end: int) 
         if _IS_WORD(form):
             words.append(Word(form, at, cut))
         at = cut
-    return not denial

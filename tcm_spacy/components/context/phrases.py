@@ -5,9 +5,9 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import replace
 
-from tcm_spacy.components import context
+from tcm_spacy.components.context.engine import builtin_engine
 from tcm_spacy.components.context.results import Assertion
-from tcm_spacy.components.depression.subjects import REACH, with_subjects
+from tcm_spacy.components.context.subjects import REACH, with_subjects
 from tcm_spacy.text.analysis import Analysis
 from tcm_spacy.text.folding import HAN, fold
 from tcm_spacy.text.labels import labels_with
@@ -35,7 +35,7 @@ def assess(known: Analysis, spans: Sequence[Span]) -> list[Assertion]:
         first = max(group[0][0] - REACH, 0)
         text = _PAUSE.sub(",", known.text[first : group[-1][1] + REACH]) + "。"
         shifted = [(a - first, b - first) for a, b, _ in group]
-        found = context.assess(Analysis(text), shifted, prose=True)
+        found = builtin_engine(True).assess(text, shifted)
         for (_, _, size), assertion in zip(group, found, strict=True):
             assertions += [assertion] * size
     pairs = zip(spans, assertions, strict=True)
