@@ -45,6 +45,11 @@ class TableFormat(StrEnum):
     parquet = "parquet"
 
 
+class MatrixBy(StrEnum):
+    record = "record"
+    visit = "visit"
+
+
 def _option(panel: str, help: str, *names: str, **settings: Any) -> Any:
     return typer.Option(*names, help=help, rich_help_panel=panel, **settings)
 
@@ -101,6 +106,9 @@ def command(
     matrix_terms: Annotated[
         int, _option("Output", "Matrix columns for each kind of term; 0 for all.", min=0)
     ] = defaults.MATRIX_TERMS,
+    matrix_by: Annotated[
+        MatrixBy, _option("Output", "What a row of the matrix stands for.")
+    ] = MatrixBy.record,
     report_records: Annotated[
         int, _option("Output", "How many records the report shows.", min=0)
     ] = defaults.REPORT_RECORDS,
@@ -130,7 +138,7 @@ def command(
         text_column or (), id_column, encoding, sheet, format, split or split_at, max_length
     )
     report = partial(ReportWriter, most_records=report_records)
-    writing = OutputOptions(overwrite, table, table_format, matrix_terms, report)
+    writing = OutputOptions(overwrite, table, table_format, matrix_terms, matrix_by, report)
     try:
         with _source(inputs, reading) as source:
             outputs = Outputs(output, writing, inputs=source.files)

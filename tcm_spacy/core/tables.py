@@ -29,6 +29,7 @@ class Extracted:
     found: dict[str, Any]  # the result of `to_record`
     source: str | None = None
     parts: Sequence[Part] = ()
+    other_cells: Mapping[str, str] = field(default_factory=dict)  # of its row in the input
 
     def span_at(self, key: str, offset: int) -> Cells:
         """The item of `found[key]`, a list of spans in order, that covers an offset; or {}."""
@@ -40,7 +41,8 @@ class Extracted:
         return next((part for part in self.parts if offset < part.end), None)
 
 
-FindTerms = Callable[[Extracted], Iterable[str]]
+# Gives each term with an offset that lies in the visit for which the term counts.
+FindTerms = Callable[[Extracted], Iterable[tuple[str, int]]]
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +52,7 @@ class Table:
     placed: bool
     without: Sequence[str]
     position: int
+    passes_columns: bool
 
 
 @dataclass
@@ -78,6 +81,7 @@ def table(
     placed: bool = True,
     without: Sequence[str] = (),
     position: int = 100,
+    passes_columns: bool = False,
 ) -> Callable[[F], F]:
     """Declare an output table, by decorating the function that gives one record's rows.
 
@@ -90,10 +94,12 @@ def table(
             the span's text, context, visit and section.
         without: Fields of those dataclasses that are not to be columns.
         position: Tables are written in the order of this number.
+        passes_columns: Whether each row also gets the input's other columns, as text. One that
+            is named like a column of the table gets the prefix `input_`.
     """
 
     def declare(rows: F) -> F:
-        DECLARED.tables[name] = Table(columns, rows, placed, without, position)
+        DECLARED.tables[name] = Table(columns, rows, placed, without, position, passes_columns)
         return rows
 
     return declare

@@ -16,6 +16,7 @@ from tcm_spacy.core.record import to_record
 from tcm_spacy.core.tables import Extracted
 from tcm_spacy.io import defaults
 from tcm_spacy.io.extraction import Pipeline, chunks, extract, task_of
+from tcm_spacy.io.matrix import Matrix
 from tcm_spacy.io.readers import (
     BadRow,
     ReadOptions,
@@ -40,6 +41,7 @@ def to_dataframes(
     ids: Iterable[Any] | None = None,
     *,
     matrix_terms: int = defaults.MATRIX_TERMS,
+    matrix_by: str = "record",
 ) -> dict[str, pd.DataFrame]:
     """The tables of processed Docs, by name. Ids default to those of a .spacy output, or 1, 2…"""
     docs = [docs] if isinstance(docs, Doc) else docs
@@ -49,7 +51,7 @@ def to_dataframes(
         else zip(docs, ids, strict=True)
     )
     records = [Extracted(n, as_typed(key), to_record(doc)) for n, (doc, key) in enumerate(keyed, 1)]
-    return _frames([Batch(records)], matrix_terms)
+    return _frames([Batch(records)], Matrix(matrix_terms, by=matrix_by))
 
 
 def extract_dataframes(
@@ -59,6 +61,7 @@ def extract_dataframes(
     *,
     nlp: Language | None = None,
     matrix_terms: int = defaults.MATRIX_TERMS,
+    matrix_by: str = "record",
     **reading: Any,
 ) -> dict[str, pd.DataFrame]:
     """What `tcm-spacy extract` writes, from a DataFrame, files or folders, in this process.
@@ -71,11 +74,14 @@ def extract_dataframes(
     if isinstance(source, pd.DataFrame):
         table = _table(source)
         texts, key = columns.text_columns(table, asked), columns.id_column(table, id_column)
-        rows, with_source = table_records(table, texts, key, options.max_length), False
+        others = tuple(name for name in table.columns if name not in (*texts, key))
+        same = {name: name for name in others}
+        rows, with_source = table_records(table, texts, key, options.max_length, "", same), False
     else:
         rows = RecordSource([source] if isinstance(source, str | Path) else source, options)
-        with_source = rows.has_many_sources
-    frames = _frames(_batches(rows, nlp or Pipeline().load(), with_source), matrix_terms)
+        with_source, others = rows.has_many_sources, rows.other_columns
+    batches = _batches(rows, nlp or Pipeline().load(), with_source, others)
+    frames = _frames(batches, Matrix(matrix_terms, by=matrix_by))
     if count := len(frames["errors"]):
         warnings.warn(f"{count:,} bad row(s) left out: see the errors table.", stacklevel=2)
     return frames
@@ -93,11 +99,15 @@ def _table(frame: pd.DataFrame) -> Table:
     return Table("DataFrame", names, rows)
 
 
-def _batches(rows: Iterable[Record | BadRow], nlp: Language, with_source: bool) -> Iterator[Batch]:
+def _batches(
+    rows: Iterable[Record | BadRow], nlp: Language, with_source: bool, others: tuple[str, ...]
+) -> Iterator[Batch]:
     first = 1
     for chunk in chunks(rows):
         result = extract(nlp, task_of(chunk))
-        batch = make_batch(chunk, result, first=first, with_source=with_source)
+        batch = make_batch(
+            chunk, result, first=first, with_source=with_source, other_columns=others
+        )
         first += len(batch.records)
         yield batch
 
@@ -116,9 +126,9 @@ class _MemorySink:
         pass
 
 
-def _frames(batches: Iterable[Batch], matrix_terms: int) -> dict[str, pd.DataFrame]:
+def _frames(batches: Iterable[Batch], matrix: Matrix) -> dict[str, pd.DataFrame]:
     sink = _MemorySink()
-    with closing(TableWriter(sink, matrix_terms, None)) as writer:
+    with closing(TableWriter(sink, matrix)) as writer:
         for batch in batches:
             writer.write(batch)
         for note in writer.finish():

@@ -1,4 +1,4 @@
-"""The record × term matrix, and how many records have each term."""
+"""The matrix of terms by record or by visit, and how often each term occurs."""
 
 import json
 from collections import Counter
@@ -13,15 +13,29 @@ import pyarrow as pa
 from tcm_spacy.core.tables import DECLARED, Extracted
 from tcm_spacy.io.tables import Batch, Rows
 
-FREQUENCIES = pa.schema(
-    {"kind": pa.string(), "term": pa.string(), "records": pa.int64(), "in_matrix": pa.bool_()}
-)
+Term = tuple[str, str]  # its kind and its name
+
 _ROWS_AT_ONCE = 500
 
 
-def terms_of(record: Extracted) -> set[tuple[str, str]]:
-    """The kind and the name of each term that the features count for this record."""
-    return {(kind, term) for kind, (_, find) in DECLARED.terms.items() for term in find(record)}
+def _placed_terms(record: Extracted) -> Iterator[tuple[Term, int]]:
+    for kind, (_, find) in DECLARED.terms.items():
+        yield from (((kind, name), offset) for name, offset in find(record))
+
+
+def terms_of(record: Extracted) -> set[Term]:
+    """The terms that the features count for this record."""
+    return {term for term, _ in _placed_terms(record)}
+
+
+def terms_by_visit(record: Extracted) -> dict[int, set[Term]]:
+    """The terms of each visit, even of one that has none. A text without visits is visit 1."""
+    _, visit_at = DECLARED.places["visit"]
+    numbers = [visit["number"] for visit in record.found["visits"]] or [1]
+    visits: dict[int, set[Term]] = {number: set() for number in numbers}
+    for term, offset in _placed_terms(record):
+        visits[visit_at(record, offset) or numbers[0]].add(term)
+    return visits
 
 
 def commonest(counts: Counter[Any]) -> list[tuple[Any, int]]:
@@ -30,23 +44,39 @@ def commonest(counts: Counter[Any]) -> list[tuple[Any, int]]:
 
 
 class Matrix:
-    """The columns are known only at the end, so each record's terms wait on disk."""
+    """The columns are known only at the end, so each row's terms wait on disk.
 
-    def __init__(self, most_terms: int, folder: Path | None = None) -> None:
+    Args:
+        most_terms: How many columns each kind of term may have; 0 for no limit.
+        folder: Where the rows wait. By default, the system's temporary folder.
+        by: What a row stands for: a `record` or a `visit`.
+    """
+
+    def __init__(self, most_terms: int, folder: Path | None = None, *, by: str = "record") -> None:
+        if by not in ("record", "visit"):
+            raise ValueError(f"The matrix is by record or by visit, not by {by!r}.")
         self._most = most_terms or None
-        self._counts: dict[str, Counter[str]] = {kind: Counter() for kind in DECLARED.term_kinds}
+        self._by_visit = by == "visit"
+        self._records: Counter[Term] = Counter()
+        self._rows_with: dict[str, Counter[str]] = {kind: Counter() for kind in DECLARED.term_kinds}
         self._spool = TemporaryFile("w+", encoding="utf-8", dir=folder)  # noqa: SIM115
 
     def add(self, batch: Batch) -> None:
         for record in batch.records:
-            terms = terms_of(record)
-            for kind, term in terms:
-                self._counts[kind][term] += 1
-            names = [f"{kind}:{term}" for kind, term in terms]
-            print(json.dumps([record.number, record.id, names]), file=self._spool)
+            keys = [record.number, record.id]
+            if self._by_visit:
+                rows = [([*keys, visit], terms) for visit, terms in terms_by_visit(record).items()]
+            else:
+                rows = [(keys, terms_of(record))]
+            self._records.update({term for _, terms in rows for term in terms})
+            for cells, terms in rows:
+                for kind, name in terms:
+                    self._rows_with[kind][name] += 1
+                names = [f"{kind}:{name}" for kind, name in terms]
+                print(json.dumps([cells, names]), file=self._spool)
 
     def note(self) -> str | None:
-        counts = [len(terms) for terms in self._counts.values()]
+        counts = [len(terms) for terms in self._rows_with.values()]
         if self._most is None or max(counts) <= self._most:
             return None
         kept = sum(min(count, self._most) for count in counts)
@@ -57,25 +87,28 @@ class Matrix:
 
     def tables(self) -> Iterator[tuple[str, pa.Schema, Rows]]:
         """Pieces of `frequencies`, then of `matrix`: at least one of each."""
-        frequencies: Rows = [
-            [kind, term, count, self._most is None or rank < self._most]
-            for kind, counts in self._counts.items()
-            for rank, (term, count) in enumerate(commonest(counts))
-        ]
-        yield "frequencies", FREQUENCIES, frequencies
-        names = [f"{kind}:{term}" for kind, term, _, in_matrix in frequencies if in_matrix]
-        schema = pa.schema(
-            {"record": pa.int64(), "id": pa.string()} | dict.fromkeys(names, pa.int8())
-        )
+        counted = {"kind": pa.string(), "term": pa.string(), "records": pa.int64()}
+        keys = {"record": pa.int64(), "id": pa.string()}
+        if self._by_visit:
+            counted["visits"] = keys["visit"] = pa.int64()
+        frequencies: Rows = []
+        for kind, counts in self._rows_with.items():
+            for rank, (name, count) in enumerate(commonest(counts)):
+                in_matrix = self._most is None or rank < self._most
+                visits = [count] if self._by_visit else []
+                frequencies.append([kind, name, self._records[kind, name], *visits, in_matrix])
+        yield "frequencies", pa.schema(counted | {"in_matrix": pa.bool_()}), frequencies
+        names = [f"{kind}:{name}" for kind, name, *_, in_matrix in frequencies if in_matrix]
+        schema = pa.schema(keys | dict.fromkeys(names, pa.int8()))
         yield "matrix", schema, []
-        rows = self._rows({name: column for column, name in enumerate(names, 2)})
+        rows = self._rows({name: column for column, name in enumerate(names, len(keys))})
         while some := list(islice(rows, _ROWS_AT_ONCE)):
             yield "matrix", schema, some
 
     def _rows(self, columns: dict[str, int]) -> Iterator[list[Any]]:
         self._spool.seek(0)
-        for number, key, names in map(json.loads, self._spool):
-            row = [number, key] + [0] * len(columns)
+        for keys, names in map(json.loads, self._spool):
+            row = keys + [0] * len(columns)
             for name in columns.keys() & names:
                 row[columns[name]] = 1
             yield row

@@ -6,10 +6,12 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from tempfile import mkdtemp
 
 from tcm_spacy.io import defaults
+from tcm_spacy.io.matrix import Matrix
 from tcm_spacy.io.readers import InputError
 from tcm_spacy.io.tables import Batch, table_schemas
 from tcm_spacy.io.writers.base import Writer
@@ -30,6 +32,7 @@ class OutputOptions:
     table: str = "entities"  # for a .csv file
     table_format: str = "csv"  # for a folder
     matrix_terms: int = defaults.MATRIX_TERMS
+    matrix_by: str = "record"  # or visit
     report_writer: Callable[[Path], Writer] | None = None  # for an .html file
 
 
@@ -143,6 +146,7 @@ class Outputs:
 
     def _writer(self, path: Path, draft: Path) -> Writer:
         options = self._options
+        matrix = partial(Matrix, options.matrix_terms, draft.parent, by=options.matrix_by)
         match _kind(path):
             case "stdout":
                 return JsonlWriter(sys.stdout.buffer, owned=False)
@@ -155,14 +159,14 @@ class Outputs:
             case ".html" if options.report_writer:
                 return options.report_writer(draft)
             case ".xlsx":
-                return TableWriter(WorkbookSink(draft), options.matrix_terms, draft.parent)
+                return TableWriter(WorkbookSink(draft), matrix())
             case ".csv":
                 sink = CsvSink(lambda table: draft)
-                return TableWriter(sink, options.matrix_terms, draft.parent, only=options.table)
+                return TableWriter(sink, matrix(), only=options.table)
         draft.mkdir()
         make_sink = CsvSink if options.table_format == "csv" else ParquetSink
         files = make_sink(lambda table: draft / f"{table}.{options.table_format}")
-        return TableWriter(files, options.matrix_terms, draft.parent)
+        return TableWriter(files, matrix())
 
 
 def _publish(draft: Path, path: Path) -> None:

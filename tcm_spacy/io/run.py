@@ -67,6 +67,7 @@ def run(
                 unpack(job.result),
                 first=summary.records + 1,
                 with_source=source.has_many_sources,
+                other_columns=source.other_columns,
             )
             write(batch)
             summary.add(batch, resumed=job.resumed)

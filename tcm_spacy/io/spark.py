@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -44,7 +45,7 @@ def spark_records(
         return pa.RecordBatch.from_pylist(rows, schema)
 
     job = _Job(Pipeline.from_files(model, terms), max_length, as_rows)
-    return job.over(frame, text_columns, id_column, schema)
+    return job.over(frame, *_chosen_columns(frame, text_columns, id_column), schema)
 
 
 def spark_tables(
@@ -61,21 +62,32 @@ def spark_tables(
         from pyspark import StorageLevel
         from pyspark.sql.functions import inline
 
-    schema = pa.schema({name: pa.list_(pa.struct(s)) for name, s in table_schemas().items()})
-    job = _Job(Pipeline.from_files(model, terms), max_length, _as_tables)
-    bundled = job.over(frame, text_columns, id_column, schema).persist(StorageLevel.DISK_ONLY)
+    texts, key = _chosen_columns(frame, text_columns, id_column)
+    others = tuple(name for name in frame.columns if name not in (*texts, key))
+    schema = pa.schema({name: pa.list_(pa.struct(s)) for name, s in table_schemas(others).items()})
+    job = _Job(Pipeline.from_files(model, terms), max_length, partial(_as_tables, others), others)
+    bundled = job.over(frame, texts, key, schema).persist(StorageLevel.DISK_ONLY)
     return {name: bundled.select(inline(name)) for name in schema.names}
 
 
-def _as_tables(outcomes: Outcomes) -> pa.RecordBatch:
+def _chosen_columns(
+    frame: "DataFrame", asked: str | Sequence[str], key: str | None
+) -> tuple[list[str], str | None]:
+    table = Table("the DataFrame", frame.columns, lambda: iter(()))
+    texts = columns.text_columns(table, [asked] if isinstance(asked, str) else asked)
+    return texts, columns.id_column(table, key)
+
+
+def _as_tables(others: tuple[str, ...], outcomes: Outcomes) -> pa.RecordBatch:
     """One row, whose every cell is a list of the rows of a table."""
     batch = Batch(
         [one for one in outcomes if isinstance(one, Extracted)],
         [one for one in outcomes if isinstance(one, BadRow)],
+        other_columns=others,
     )
     lists = {}
     for name, rows in batch.tables.items():
-        structs = arrow_table(rows, table_schemas()[name]).to_struct_array().combine_chunks()
+        structs = arrow_table(rows, batch.schemas[name]).to_struct_array().combine_chunks()
         lists[name] = pa.ListArray.from_arrays([0, len(rows)], structs)
     return pa.RecordBatch.from_pydict(lists)
 
@@ -85,17 +97,14 @@ class _Job:
     pipeline: Pipeline
     max_length: int
     shape: Callable[[Outcomes], pa.RecordBatch]
+    others: tuple[str, ...] = ()  # the columns that are passed through
 
     def over(
-        self, frame: "DataFrame", asked: str | Sequence[str], key: str | None, schema: pa.Schema
+        self, frame: "DataFrame", texts: list[str], key: str | None, schema: pa.Schema
     ) -> "DataFrame":
         from pyspark.sql import functions
         from pyspark.sql.pandas.types import from_arrow_schema
         from pyspark.sql.types import StringType
-
-        table = Table("the DataFrame", frame.columns, lambda: iter(()))
-        texts = columns.text_columns(table, [asked] if isinstance(asked, str) else asked)
-        key = columns.id_column(table, key)
 
         def cells(name: str) -> Any:
             column = functions.col("`" + name.replace("`", "``") + "`")
@@ -107,7 +116,7 @@ class _Job:
         picked = frame.select(
             (functions.monotonically_increasing_id() + 1).alias("number"),
             (cells(key) if key else functions.lit("")).alias("id"),
-            *(cells(name).alias(f"text{at}") for at, name in enumerate(texts)),
+            *(cells(name).alias(f"text{at}") for at, name in enumerate([*texts, *self.others])),
         )
         return picked.mapInArrow(lambda part: self._run(part, texts), from_arrow_schema(schema))
 
@@ -123,15 +132,18 @@ class _Job:
                 elif isinstance(found := next(results), str):
                     outcomes.append(BadRow(row.id, found, row=row.row))
                 else:
-                    outcomes.append(Extracted(row.row, row.id, found, parts=row.parts))
+                    outcomes.append(
+                        Extracted(row.row, row.id, found, None, row.parts, row.other_cells)
+                    )
             yield self.shape(outcomes)
 
     def _records(
         self, part: Iterator[pa.RecordBatch], texts: list[str]
     ) -> Iterator[Record | BadRow]:
+        others = {name: name for name in self.others}
         for batch in part:
             for cells in batch.to_pylist():
                 number, key, *values = cells.values()
-                row = Row(number, dict(zip(texts, values, strict=True)))
+                row = Row(number, dict(zip([*texts, *self.others], values, strict=True)))
                 name = as_typed(key).strip() or f"#{number}"
-                yield row_record(name, row, texts, max_length=self.max_length)
+                yield row_record(name, row, texts, "", self.max_length, others)

@@ -48,14 +48,37 @@ def _schema(table: Table) -> pa.Schema:
     return _flat(_KEYS, places, span, *table.columns, around, without=table.without)
 
 
-def table_schemas() -> dict[str, pa.Schema]:
-    """Every table but `matrix` and `frequencies`, which need all the records."""
+@cache
+def _passed_names(table: Table, other_columns: tuple[str, ...]) -> dict[str, str]:
+    """The name in this table of each input column that it passes through."""
+    names: dict[str, str] = {}
+    taken = {name.casefold() for name in _schema(table).names}
+    for column in other_columns if table.passes_columns else ():
+        name = column
+        while name.casefold() in taken:
+            name = f"input_{name}"
+        taken.add(name.casefold())
+        names[column] = name
+    return names
+
+
+def _whole_schema(table: Table, other_columns: tuple[str, ...]) -> pa.Schema:
+    passed = _passed_names(table, other_columns).values()
+    return pa.schema([*_schema(table), *(pa.field(name, pa.string()) for name in passed)])
+
+
+def table_schemas(other_columns: tuple[str, ...] = ()) -> dict[str, pa.Schema]:
+    """Every table but `matrix` and `frequencies`, which need all the records.
+
+    Args:
+        other_columns: The columns of the input that hold neither the text nor the id.
+    """
     _import_plugins()
     summaries = {name: kind for name, (kind, _) in DECLARED.summaries.items()}
     declared = sorted(DECLARED.tables.items(), key=lambda item: item[1].position)
     return {
         "records": _flat(_KEYS, {"source": str, "text": str}, summaries),
-        **{name: _schema(table) for name, table in declared},
+        **{name: _whole_schema(table, other_columns) for name, table in declared},
         "errors": _flat({"id": str, "source": str, "row": int, "reason": str}),
     }
 
@@ -98,11 +121,16 @@ class Batch:
     records: list[Extracted]
     bad_rows: list[BadRow] = field(default_factory=list)
     docbins: list[bytes] = field(default_factory=list)
+    other_columns: tuple[str, ...] = ()  # of the whole input, so the same in every batch
+
+    @cached_property
+    def schemas(self) -> dict[str, pa.Schema]:
+        return table_schemas(self.other_columns)
 
     @cached_property
     def tables(self) -> dict[str, Rows]:
-        """Rows in the column order of `table_schemas`."""
-        names = {table: schema.names for table, schema in table_schemas().items()}
+        """Rows in the column order of `schemas`."""
+        names = {table: schema.names for table, schema in self.schemas.items()}
         tables: dict[str, Rows] = {table: [] for table in names}
         for table, cells in self._cells():
             row = map(cells.get, names[table])
@@ -122,16 +150,25 @@ class Batch:
                 keys | summary | {"source": record.source, "text": record.found["text"]},
             )
             for name, table in DECLARED.tables.items():
+                passed = _passed_names(table, self.other_columns).items()
+                shared = keys | {new: record.other_cells.get(old) or None for old, new in passed}
                 for cells in table.rows(record):
                     is_span = table.placed and cells.get("start") is not None
                     place = _place(record, cells["start"], cells["end"]) if is_span else {}
-                    yield name, keys | place | typed_row(cells, split[name])
+                    yield name, place | typed_row(cells, split[name]) | shared
         yield from (("errors", vars(row)) for row in self.bad_rows)
 
 
-def make_batch(chunk: Chunk, result: Result, *, first: int, with_source: bool = False) -> Batch:
+def make_batch(
+    chunk: Chunk,
+    result: Result,
+    *,
+    first: int,
+    with_source: bool = False,
+    other_columns: tuple[str, ...] = (),
+) -> Batch:
     """Pair rows with their results, and number the records from `first`."""
-    batch = Batch([], docbins=result.docbins)
+    batch = Batch([], docbins=result.docbins, other_columns=other_columns)
     results = iter(result.records)
     for row in chunk:
         if not isinstance(row, Record):
@@ -141,7 +178,9 @@ def make_batch(chunk: Chunk, result: Result, *, first: int, with_source: bool = 
         else:
             source = row.source if with_source else None
             number = first + len(batch.records)
-            batch.records.append(Extracted(number, row.id, found, source, row.parts))
+            batch.records.append(
+                Extracted(number, row.id, found, source, row.parts, row.other_cells)
+            )
     return batch
 
 

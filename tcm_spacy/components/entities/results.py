@@ -68,9 +68,10 @@ def _rows(record: Extracted) -> Iterable[Cells]:
     return record.found["entities"]
 
 
-def _affirmed_terms(label: str, record: Extracted) -> Iterator[str]:
-    found = record.found["entities"]
-    return (row["normal"] for row in found if row["label"] == label and is_affirmed(row))
+def _affirmed_terms(label: str, record: Extracted) -> Iterator[tuple[str, int]]:
+    for row in record.found["entities"]:
+        if row["label"] == label and is_affirmed(row):
+            yield row["normal"], row["start"]
 
 
 add_record_key("entities", list[EntityRow], entity_rows)

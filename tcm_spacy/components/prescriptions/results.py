@@ -56,7 +56,9 @@ def _rows(record: Extracted) -> Iterator[Cells]:
             yield {"prescription": number, **prescription, **herb}
 
 
-DECLARED.terms["herb"] = (
-    3,
-    lambda record: (h["normal"] for p in record.found["prescriptions"] for h in given_herbs(p)),
-)
+def _herb_terms(record: Extracted) -> Iterator[tuple[str, int]]:
+    for prescription in record.found["prescriptions"]:
+        yield from ((herb["normal"], herb["start"]) for herb in given_herbs(prescription))
+
+
+DECLARED.terms["herb"] = 3, _herb_terms

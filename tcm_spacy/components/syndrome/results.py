@@ -57,5 +57,10 @@ def _evidence_rows(record: Extracted) -> Iterator[Cells]:
         yield from ({"name": element["name"], **word} for word in element["evidence"])
 
 
+def _element_terms(record: Extracted) -> Iterator[tuple[str, int]]:
+    """An element counts for the visit that holds its heaviest word."""
+    return ((row["name"], row.get("start", 0)) for row in _element_rows(record))
+
+
 Span.set_extension("elements", getter=_elements_of, force=True)
-DECLARED.terms["element"] = 2, lambda record: (e["name"] for e in record.found["syndrome_elements"])
+DECLARED.terms["element"] = 2, _element_terms

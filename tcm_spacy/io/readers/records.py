@@ -26,6 +26,7 @@ class Record:
     row: int = 0
     parts: tuple[Part, ...] = ()
     cells: Mapping[str, Any] = field(default_factory=dict, repr=False)  # its whole row
+    other_cells: Mapping[str, str] = field(default_factory=dict, repr=False)  # not text or id
 
 
 @dataclass(frozen=True)
@@ -37,17 +38,31 @@ class BadRow:
 
 
 def table_records(
-    table: Table, texts: Sequence[str], key: str | None, max_length: int, prefix: str = ""
+    table: Table,
+    texts: Sequence[str],
+    key: str | None,
+    max_length: int,
+    prefix: str = "",
+    others: Mapping[str, str] | None = None,
 ) -> Iterator[Record | BadRow]:
-    """A row without an id is known by its position, which must not pass for a user's id."""
+    """A row without an id is known by its position, which must not pass for a user's id.
+
+    `others` maps the columns that are passed through to their names in the output.
+    """
     prefix = prefix or ("#" if key else "")
     for position, row in enumerate(table, 1):
         typed = as_typed(row.cells.get(key)).strip() if key else ""
-        yield row_record(typed or f"{prefix}{position}", row, texts, table.name, max_length)
+        name = typed or f"{prefix}{position}"
+        yield row_record(name, row, texts, table.name, max_length, others)
 
 
 def row_record(
-    key: str, row: Row, texts: Sequence[str], source: str = "", max_length: int = MAX_LENGTH
+    key: str,
+    row: Row,
+    texts: Sequence[str],
+    source: str = "",
+    max_length: int = MAX_LENGTH,
+    others: Mapping[str, str] | None = None,
 ) -> Record | BadRow:
     """The record in the `texts` columns of a row, or the reason why there is none."""
     values = [row.cells.get(column) for column in texts]
@@ -71,7 +86,8 @@ def row_record(
     elif _SURROGATE.search(text) or _SURROGATE.search(key):
         reason = "a lone surrogate, or bytes of another encoding (see --encoding)"
     else:
-        return Record(key, text, source, row.number, parts, row.cells)
+        passed = {n: printable(as_typed(row.cells.get(c))) for c, n in (others or {}).items()}
+        return Record(key, text, source, row.number, parts, row.cells, passed)
     return BadRow(printable(key), reason, source, row.number)
 
 

@@ -20,6 +20,7 @@ from tcm_spacy.io.readers.records import (
 )
 from tcm_spacy.io.readers.table import InputError, Row, Table
 from tcm_spacy.io.readers.tables import FORMATS, open_file
+from tcm_spacy.text.headings import name_key
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,7 @@ class RecordSource:
         self.options = options or ReadOptions()
         self.notes: list[str] = []  # what was chosen or left out on the user's behalf
         self.files: list[Path] = []
+        self._other_columns: dict[str, str] = {}  # the first spelling of each, by its key
         self._readers: list[partial[Iterator[Record | BadRow]]] = []
         given = list(dict.fromkeys(map(Path, paths)))
         for path in given:
@@ -68,6 +70,11 @@ class RecordSource:
     @property
     def has_many_sources(self) -> bool:
         return len(self._readers) > 1
+
+    @property
+    def other_columns(self) -> tuple[str, ...]:
+        """The columns of all the tables that hold neither the text nor the id."""
+        return tuple(self._other_columns.values())
 
     def __iter__(self) -> Iterator[Record | BadRow]:
         for reader in self._readers:
@@ -125,13 +132,18 @@ class RecordSource:
         if unread := [column for column in table.columns if column not in (*texts, key)]:
             note += f"; not read: {', '.join(unread)}"
         self.notes.append(note)
-        self._readers.append(partial(self._table_records, table, texts, key))
+        others: dict[str, str] = {}
+        for column in unread:
+            is_twin = self._other_columns.get(name_key(column)) in others.values()
+            spelling = column if is_twin else name_key(column)
+            others[column] = self._other_columns.setdefault(spelling, printable(column))
+        self._readers.append(partial(self._table_records, table, texts, key, others))
 
     def _table_records(
-        self, table: Table, texts: list[str], key: str | None
+        self, table: Table, texts: list[str], key: str | None, others: dict[str, str]
     ) -> Iterator[Record | BadRow]:
         prefix = f"{table.name}:" if self.has_many_sources else ""
-        return table_records(table, texts, key, self.options.max_length, prefix)
+        return table_records(table, texts, key, self.options.max_length, prefix, others)
 
     def _text_records(self, file: TextFile) -> Iterator[Record | BadRow]:
         split, name = self.options.split, os.path.splitext(file.name)[0]

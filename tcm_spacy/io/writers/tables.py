@@ -23,27 +23,27 @@ _ROW_GROUP = 16 << 20  # bytes
 
 
 class TableWriter:
-    def __init__(
-        self, sink: Sink, matrix_terms: int, folder: Path | None, *, only: str | None = None
-    ) -> None:
+    def __init__(self, sink: Sink, matrix: Matrix, *, only: str | None = None) -> None:
         self._sink = sink
         self._only = only
-        self._matrix = Matrix(matrix_terms, folder)
-        self._schemas = table_schemas()
-        self._needs_matrix = only not in self._schemas
-        self.write(Batch([]))
+        self._matrix = matrix
+        self._needs_matrix = only not in table_schemas()
+        self._is_empty = True
 
     def _append(self, table: str, schema: pa.Schema, rows: Rows) -> None:
         if self._only in (None, table):
             self._sink.append(table, schema, rows)
 
     def write(self, batch: Batch) -> None:
+        self._is_empty = False
         for table, rows in batch.tables.items():
-            self._append(table, self._schemas[table], rows)
+            self._append(table, batch.schemas[table], rows)
         if self._needs_matrix:
             self._matrix.add(batch)
 
     def finish(self) -> list[str]:
+        if self._is_empty:
+            self.write(Batch([]))
         for piece in self._matrix.tables():
             self._append(*piece)
         return [*filter(None, [self._matrix.note()]), *self._sink.finish()]
