@@ -18,9 +18,11 @@ _SPELT = re.compile(
     r"(?:(?P<month>\d{1,2}|十[一二]?|[元一二三四五六七八九])\s*月份?"
     r"(?:\s*(?P<day>\d{1,2}|[二三]?十[一二三四五六七八九]?|[廿卅]?[一二三四五六七八九]|[廿卅])\s*[日号])?)?"
 )
+# A year and a month alone could be a decimal (2000.5ml), so no unit may follow them.
 _NUMERIC = re.compile(
     rf"(?<![\d.])(?P<year>{_YEAR})\s?(?P<sign>[-./、])\s?(?P<month>\d{{1,2}})"
-    r"(?:\s?(?P=sign)\s?(?P<day>\d{1,2}))?(?!\d|\s?[a-z%])"
+    r"(?:\s?(?:(?P=sign)|月)\s?(?P<day>\d{1,2})(?!\d)[日号]?"
+    r"|月份?|(?!\d|\s?(?!ct|mr|pet|b超|x[线光])[a-z%]))"
 )
 _HAS_DATE = re.compile(r"[年月]|\d{4}\s?[-./、]")
 # A year of the sixty-year cycle (甲子), a reign, or a word for the old calendar.
@@ -80,11 +82,13 @@ def find_dates(folded: str) -> list[tuple[int, int, Date]]:
 
 
 def _matches(folded: str) -> Iterator[re.Match[str]]:
-    yield from _NUMERIC.finditer(folded)
+    numeric = {match.start("month"): match for match in _NUMERIC.finditer(folded)}
+    yield from numeric.values()
     for match in _SPELT.finditer(folded):
         start, end = match.span()
         if (match["year"] or match["day"]) and not (
-            _LUNAR_BEFORE.search(folded, max(0, start - 9), start)
+            start in numeric  # the second half of 2017-1月10日
+            or _LUNAR_BEFORE.search(folded, max(0, start - 9), start)
             or _LUNAR_AFTER.match(folded, end)
             or (not match["month"] and folded.startswith(("农历", "阴历", "正月", "腊月"), end))
         ):

@@ -37,6 +37,7 @@ class EntityRow:
     trend: str | None
     source: str | None
     elements: list[str]
+    date: str | None
 
 
 def proposed_by(doc: Doc, source: str) -> Sequence[Proposal]:
@@ -46,8 +47,10 @@ def proposed_by(doc: Doc, source: str) -> Sequence[Proposal]:
 def entity_rows(doc: Doc) -> list[Cells]:
     from tcm_spacy.components.entities.merging import entities
     from tcm_spacy.core.analyses import analysis
+    from tcm_spacy.text.timeline import date_at
 
-    text = analysis(doc).text
+    known = analysis(doc)
+    text = known.text
     return [
         {
             "text": text[entity.start : entity.end],
@@ -58,6 +61,7 @@ def entity_rows(doc: Doc) -> list[Cells]:
             **vars(entity.assertion),
             "source": entity.source,
             "elements": elements_named(entity.normal, entity.label),
+            "date": date_at(known, entity.start),
         }
         for entity in entities(doc)
     ]
