@@ -58,8 +58,17 @@ _NO_QUANTITY = "|".join([
     "(?<=过)半百",
 ])  # fmt: skip
 
-# Right after a name, 4. 5克 can be nothing but 4.5.
-_SPACED_DECIMAL = rf"(?<=[{HAN}])[0-9]{{1,2}}\. [0-9](?=[克g钱℃])"
+# Text from a PDF has a blank after the point. At the start of an item, "2. 5mg" may instead be
+# the item's number and a dose.
+_SPACED_DECIMAL = (
+    rf"(?:(?<=[{HAN}])[0-9]{{1,2}}\. [0-9](?=[克g钱℃])"
+    r"|(?:0|(?<=[^\n。;:0-9.])(?<![。;:] )[0-9]{1,3})\.\s[0-9]{1,3}"
+    r"(?=\s?(?:[-~±%]|毫|[mμunk]?(?:g|mol|l)(?![a-z])|m?i?u(?![a-z])|[mc]m)))"
+)
+_FRACTIONS = {"½": 0.5, "¼": 0.25, "¾": 0.75, "⅓": 1 / 3, "⅔": 2 / 3}
+# 1千5百 and 2万3千5百, where digits stand for Chinese numerals.
+_MIXED = "(?:[1-9]万)?[1-9]千[1-9]百(?:[1-9]十)?|[1-9]百(?:[1-9]十?)?(?![0-9分])"
+_SPELT_DIGITS = str.maketrans("123456789", "一二三四五六七八九")
 
 _DAMAGED = "|".join([
     r"[0-9]{1,4}\.[0-9]{1,3}\.[0-9]{1,3}",
@@ -76,10 +85,12 @@ _DAMAGED = "|".join([
 _ARABIC = "|".join([
     rf"[0-9]{{1,3}}(?:\.[0-9]{{1,2}})?(?={UNSIGNED_POWER})",
     _SPACED_DECIMAL,
+    f"[0-9]{{0,2}} ?[{''.join(_FRACTIONS)}]",
+    _MIXED,
     r"[1-9][0-9]{0,2}(?:\.[0-9]{1,4})?e[+-]?0?[0-9]{1,2}(?![0-9]|/l)",
     r"(?<![a-z])(?<!分别[为是约])(?<![0-9][,、])"
     r"(?:[1-9][0-9]?(?:,[0-9]{3}){1,3}|[1-9][0-9]{2}(?:,[0-9]00){1,2})(?:\.[0-9]{1,4})?(?![0-9]|[.,][0-9])",
-    r"(?<![a-z.])[1-9][0-9]? [0-9]00(?= ?(?:m[gl]|毫|i?u|单位))",
+    r"(?<![a-z.])[1-9][0-9]? [0-9][05]0(?=\s?(?:[-~]|[mμ][gl]|毫|i?u|单位|kcal))",
     r"(?<![0-9]\.)[0-9]{1,9}(?:[.·][0-9]{1,8})?(?![0-9]|\.[0-9]|e[+-]?[0-9])",
 ])  # fmt: skip
 
@@ -102,7 +113,7 @@ _HALVED = ("weight", "time", "age", "count")
 @cache
 def _pattern() -> re.Pattern[str]:
     return re.compile(
-        rf"(?=[.0-9lio半钱寸分斤{CHINESE_NUMERALS}])(?<![0-9])(?:(?P<skip>{_NO_QUANTITY})"
+        rf"(?=[.0-9½¼¾⅓⅔lio半钱寸分斤{CHINESE_NUMERALS}])(?<![0-9])(?:(?P<skip>{_NO_QUANTITY})"
         rf"|百分之(?P<share>{_ARABIC}|{_CHINESE})(?:[-~至到](?P<upto>{_ARABIC}|{_CHINESE}))?"
         rf"|(?P<one>[钱两寸斤分])(?<![部成充水马].)(?:{_HALF}|(?<=钱)(?=[二五]分))"
         rf"|(?:(?!{_SPACED_DECIMAL})(?P<damaged>{_DAMAGED}){_MEASURED}|(?P<arabic>{_ARABIC})|(?P<chinese>{_CHINESE}))"
@@ -165,4 +176,10 @@ def find_atoms(chars: str) -> Iterator[Atom]:
 
 @lru_cache(maxsize=4096)
 def _bounds(numeral: str) -> tuple[float | None, float | None]:
-    return (read_numeral(numeral), None) if numeral[0].isascii() else read_bounds(numeral)
+    if numeral[-1] in _FRACTIONS:
+        return round(float(numeral[:-1].strip() or 0) + _FRACTIONS[numeral[-1]], 6), None
+    if not numeral[0].isascii():
+        return read_bounds(numeral)
+    if "百" in numeral:
+        return read_numeral(numeral.translate(_SPELT_DIGITS)), None
+    return read_numeral(numeral.replace("\n", " ")), None

@@ -6,6 +6,7 @@ from tcm_spacy.components.quantities.doubts import unnamed
 from tcm_spacy.components.quantities.grammar import find_quantities
 from tcm_spacy.components.quantities.mentions import find_mentions
 from tcm_spacy.components.quantities.quantity import Mention, Quantity
+from tcm_spacy.components.quantities.units import read_cased_unit
 from tcm_spacy.core.analyses import analysis
 from tcm_spacy.core.fields import Field
 from tcm_spacy.text.analysis import Analysis, once_per_text
@@ -18,7 +19,14 @@ KEPT_STARTS: Field[list[int]] = Field("quantity_starts", list[int], [])
 @once_per_text
 def quantities_in(known: Analysis) -> list[Quantity]:
     """What the grammar finds. Here and below, offsets are into `known.reading.chars`."""
-    return find_quantities(known.reading.chars)
+    quantities = find_quantities(known.reading.chars)
+    for quantity in quantities:
+        if quantity.dimension in ("length", "amount", "dosage"):
+            start, end = known.reading.span(quantity.unit_start, quantity.unit_end)
+            typed = known.text[start:end]
+            if not typed.islower() and (unit := read_cased_unit(typed)):
+                quantity.dimension, quantity.unit_code = unit.dimension, unit.code
+    return quantities
 
 
 @once_per_text

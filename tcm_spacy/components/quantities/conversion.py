@@ -3,7 +3,7 @@
 from functools import cache
 from typing import Any
 
-from tcm_spacy.components.quantities.units import read_unit
+from tcm_spacy.components.quantities.units import read_cased_unit, read_unit
 from tcm_spacy.text.folding import fold
 
 # Grams in one 两, and 两 in one 斤.
@@ -45,8 +45,8 @@ def convert_unit(value: float, unit: str, to: str, *, standard: str | None = Non
         raise ValueError("Only a number can be converted: not a list, nor a doubtful row's None.")
     registry, sides = _registry(standard), []
     for spelling in (unit, to):
-        name = read_unit(fold(spelling or "").strip()).pint if spelling else None
-        if name is None:
+        name = spelling and (read_cased_unit(spelling) or read_unit(fold(spelling).strip())).pint
+        if not name:
             raise ValueError(f"The unit {spelling!r} has no known size.")
         if standard is None and {"jin", "liang", "qian", "fen", "li"} & set(_names(name)):
             raise ValueError(f"{spelling} depends on the era. Set standard to one of: {choices}.")

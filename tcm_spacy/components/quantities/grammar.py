@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from tcm_spacy.components.quantities.atoms import Atom, find_atoms
 from tcm_spacy.components.quantities.quantity import KINDS, Quantity
-from tcm_spacy.components.quantities.surroundings import is_letter, read_surroundings
+from tcm_spacy.components.quantities.schedules import abbreviated_schedules
+from tcm_spacy.components.quantities.surroundings import is_letter, mark_packs, read_surroundings
 
 _SIGNS = {
     gap: sign
@@ -26,16 +27,15 @@ _PARTS = {
     ("年", "个月"): 12, ("年", "月"): 12, ("岁", "个月"): 12, ("岁", "月"): 12, ("周", "天"): 7,
     ("小时", "分"): 60, ("小时", "分钟"): 60, ("分", "秒"): 60, ("万", "千"): 10,
 }  # fmt: skip
-_SCHEDULES = {"qd": 1.0, "qn": 1.0, "bid": 2.0, "tid": 3.0, "qid": 4.0}
+_RESULT_SIGNS = str.maketrans("十—一", "+--")
 _ION = re.compile(r"(?<![a-z])(?:(?:na|k|ca2?|mg2?|fe[23])\+|(?:cl|hco3)-)$")
 _PLUSES = r"(?:\+{1,4}|[1-4]\+|±|\+[-/]{1,2}|-|—)"
 _RESULT = re.compile(
-    rf"(?=[(+±\-阴阳弱强1-9qbt0])"
+    rf"(?=[(+±\-阴阳弱强0-9])"
     rf"(?:\( ?(?P<bracketed>{_PLUSES}(?: ?[-~—至/] ?{_PLUSES})?|[弱强]?[阴阳]性|十{{1,4}}) ?\)"
     r"|\((?P<dash>一)\)|(?P<word>[弱强]?[阴阳]性)(?![率细])"
     r"|(?P<signs>\+{1,4}(?:[-~]\+{2,4})?|(?<![a-z0-9.-])[1-4]\+|±|(?<=[a-z0-9 ])-)(?=[,。;、) |]|$)"
-    r"|(?<![0-9])(?P<titre>1:[0-9]{1,4}[0248]|1:[248])(?![0-9.])"
-    r"|(?:(?<![a-z])|(?<=g)|(?<=po))(?P<schedule>q[dn]|[btq]id)(?![a-ce-oq-z]))"
+    r"|(?<![0-9])(?P<titre>1:[0-9]{1,4}[0248]|1:[248])(?![0-9.]))"
 )
 
 
@@ -46,10 +46,11 @@ def find_quantities(chars: str) -> list[Quantity]:
         for quantity in _read_chain(chars, atoms, signs) if signs else (_single(atoms[0]),):
             if read_surroundings(chars, quantity, atoms[0].arabic, found):
                 found.append(quantity)
-    results = list(_results(chars))
+    mark_packs(chars, found)
+    results = [*_results(chars), *abbreviated_schedules(chars)]
     if not results:
         return found
-    # The digits of (2+) and 1:80 are no numbers of their own.
+    # The digits of (2+), 1:80 and q8h are no numbers of their own.
     taken = {offset for result in results for offset in range(result.start, result.end)}
     return sorted([q for q in found if q.start not in taken] + results, key=lambda q: q.start)
 
@@ -59,15 +60,10 @@ def _results(chars: str) -> Iterator[Quantity]:
         start, end = match.span()
         if match["signs"] and _ION.search(chars, max(0, start - 5), end):
             continue
-        if match["schedule"]:
-            yield Quantity(start, end, "frequency", _SCHEDULES[match[0]], None, start, end, "/d")
-        else:
-            result = (
-                match[match.lastgroup or 0].replace("十", "+").replace("—", "-").replace("一", "-")
-            )
-            yield Quantity(
-                start, end, "qualitative", needs_entity=not match["bracketed"], result=result
-            )
+        result = match[match.lastgroup or 0].translate(_RESULT_SIGNS)
+        yield Quantity(
+            start, end, "qualitative", needs_entity=not match["bracketed"], result=result
+        )
 
 
 def _chains(chars: str) -> Iterator[tuple[list[Atom], str]]:

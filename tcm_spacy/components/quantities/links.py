@@ -143,7 +143,7 @@ def _stands_before(chars: str, name: Mention, quantity: Quantity) -> bool:
     gap = chars[name.end : quantity.start]
     if gap and not is_filler(gap):
         return False
-    if quantity.kind != "measure":
+    if quantity.kind not in ("measure", "pack"):
         named = name.sure or style_of(quantity) != "time"
         return named and quantity.kind != "age" and "," not in gap
     if name.label == "FINDING" and "的" in gap and quantity.dimension == "ratio":
@@ -177,6 +177,8 @@ def _series_length(chars: str, series: list[Quantity]) -> int:
 
 def _continues(chars: str, last: Quantity, quantity: Quantity) -> bool:
     """A second value for the same name: 55、56HU, 一两(30g), 由10g增至15g."""
+    if last.kind == quantity.kind == "pack" and quantity.start - last.end <= 3:
+        return True
     if last.kind != quantity.kind or not _CONTINUES.fullmatch(chars, last.end, quantity.start):
         return False
     gap = chars[last.end : quantity.start]

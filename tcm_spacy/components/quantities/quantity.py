@@ -39,7 +39,7 @@ class Mention(NamedTuple):
 def style_of(quantity: Quantity) -> str:
     """What sort of name the quantity wants: a dose, size, time, result, value or bare number."""
     dimension = quantity.dimension
-    if quantity.kind != "measure":
+    if quantity.kind not in ("measure", "pack"):
         if quantity.kind == "qualitative":
             return "result"
         return "value" if quantity.unit_code in ("s", "ms") else "time"

@@ -29,6 +29,10 @@ class Measurement:
     entity_start: int | None = None
     entity_end: int | None = None
     link: str | None = None
+    normal: str | None = None
+    reference: list[float | None] | None = None
+    subject: str = "patient"
+    date: str | None = None
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import re
 
 from tcm_spacy.components.quantities.quantity import KINDS, Quantity
-from tcm_spacy.components.quantities.units import read_unit
+from tcm_spacy.components.quantities.schedules import read_period
 
 _COMPARATORS = {
     spelling: sign
@@ -21,9 +21,11 @@ _COMPARATOR_ENDS = frozenset(spelling[-1] for spelling in _COMPARATORS) | {"了"
 _COMPARATORS_AFTER = {"以上": "≥", "以下": "≤", "以内": "≤", "之内": "≤"}
 _THE_ABOVE = re.compile("以[上下](?:[各诸药共方]|[0-9一二三四五六七八九十]{1,3}味)")
 _NEGATIVE = re.compile(r"(?:零下|负|(?:\b|[^a-z])(?:s?be|碱剩余|剩余碱|[tz]值)[ :为约]{0,2}[-–])$")
-_PERIOD = re.compile(
-    r"(?:(?:每|[一1])(?P<a>天|日|周|晚|夜|月|年|小时|分钟|分)|(?P<b>昼夜|日|夜))[^0-9,。;]{0,3}$"
+_ANGLE = re.compile(
+    "(?:角|弯|[屈曲伸展旋倾翻]|内收|抬高|抬举|上举|活动度?|卧位|[前后]凸)[^,。;温热烧]{0,6}$"
 )
+_TIMES_SIGN = re.compile(" ?[×x*] ?")
+_PER_PIECE = re.compile(r"/ ?[片粒支丸袋瓶盒包板贴]")
 _NOT_A_LENGTH_OF_TIME = re.compile("(?:[年于在至自从到是春夏秋冬同本闰]|^|[。|( ])$")
 _TIME_GOES_ON = re.compile("[余多前后来内许之未不]|左右|以")
 _ORDINAL_AFTER = re.compile(
@@ -60,11 +62,17 @@ def read_surroundings(chars: str, quantity: Quantity, arabic: bool, found: list[
     ):
         return False
     elif dimension == "temperature" and chars[end - 1] in "度°":
-        if not isinstance(quantity.value, float) or quantity.value <= 4:
+        if (
+            _ANGLE.search(chars, max(0, start - 10), start)
+            and not quantity.doubtful
+            and (chars[end - 1] == "°" or quantity.value not in (1, 2, 3, 4))
+        ):
+            quantity.unit_code, quantity.dimension = "deg", "angle"
+        elif not isinstance(quantity.value, float) or quantity.value <= 4:
             return quantity.doubtful and arabic  # a grade
-        if not 30 <= quantity.value <= 45:
-            quantity.unit_code, quantity.needs_entity = None, True  # an angle, or strength
-    if quantity.doubtful and not arabic and dimension not in ("weight", "mass"):
+        elif not 34 <= quantity.value <= 43:
+            quantity.unit_code, quantity.needs_entity = None, True  # of a lens, or of spirits
+    if quantity.doubtful and not arabic and dimension not in ("weight", "mass", "times"):
         return False
     if before in _COMPARATOR_ENDS or before == " ":
         if match := _COMPARATOR.search(chars, max(0, start - 7), start):
@@ -119,19 +127,27 @@ def _read_time(chars: str, quantity: Quantity, found: list[Quantity]) -> bool:
             spelling == "月" or not chars[end : end + 1].isalnum() or chars[end] in "诊复"
         ):
             return False
+    if spelling == "服" and chars[start - 1 : start] == "日":  # 日三服: taken three times a day
+        quantity.kind, quantity.dimension, quantity.unit_code = "frequency", "times", "1"
     if quantity.unit_code is None and quantity.kind == "frequency":
         quantity.unit_code = "1"
-    if quantity.unit_code == "1" and (period := _PERIOD.search(chars, max(0, start - 6), start)):
-        name = period["a"] or period["b"]
-        last = found[-1] if found and found[-1].end > period.start() else None
-        if last and last.value != 1:
-            return True  # 三日两次 has no rate of one day
-        if last:
-            found.pop()
-        rate = read_unit(f"次/{name}")
-        quantity.unit_code = rate.code
-        if period.end("a" if period["a"] else "b") == start:
-            quantity.start = period.start()
-        if rate.dimension == "rate":
-            quantity.kind, quantity.dimension = "measure", "rate"
+    if quantity.kind == "frequency":
+        read_period(chars, quantity, found)
     return True
+
+
+def mark_packs(chars: str, found: list[Quantity]) -> None:
+    """Mark a strength per piece (0.25g/片), and both halves of 100mg×30片, as pack sizes."""
+    last = None
+    for quantity in found:
+        is_quotient = quantity.dimension in ("dosage", "concentration")
+        if is_quotient and _PER_PIECE.search(chars, quantity.unit_start, quantity.unit_end):
+            quantity.kind = "pack"
+        if (
+            last
+            and last.dimension in ("mass", "volume", "amount", "dosage", "count")
+            and _TIMES_SIGN.fullmatch(chars, last.end, quantity.start)
+            and (quantity.dimension == "count" or quantity.kind == "pack")
+        ):
+            last.kind = quantity.kind = "pack"
+        last = quantity

@@ -1,6 +1,7 @@
 """Units as data: their spellings, dimensions and UCUM codes."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from functools import cache, lru_cache
 from pathlib import Path
@@ -27,6 +28,7 @@ _POWER = (
     rf"|{UNSIGNED_POWER}|万|千(?![克米帕卡焦里年金斤层张])"
 )
 _DIVISOR = r"1\.73|100|[125][024]|[1-9]"
+_INVERSE = r"(?: ?[-–—] ?1|⁻¹)"  # journals write mg/kg as mg·kg-1
 _DIVIDES = ("time", "volume", "area", "field", "mass", "times")
 # 80/5mg is the two strengths of one tablet, not 80 per 5 mg.
 _SECOND_STRENGTH = " ?/ ?[0-9]{1,3}(?:[muμ]g|[毫微]克)"
@@ -44,8 +46,12 @@ _NOT_UNIT = (
 
 @cache
 def _table() -> dict[str, Unit]:
+    return _read_table("units.tsv")
+
+
+def _read_table(name: str) -> dict[str, Unit]:
     table = {}
-    for spellings, dimension, *names in data_rows(Path(__file__).parent / "data/units.tsv"):
+    for spellings, dimension, *names in data_rows(Path(__file__).parent / "data" / name):
         code, pint, *_ = *names, "", ""
         unit = Unit(dimension, code or None, pint or None)
         table.update(dict.fromkeys(spellings.split("|"), unit))
@@ -67,8 +73,12 @@ def unit_pattern() -> str:
     base = _any_of(_table())
     divisors = [s for s, unit in _table().items() if unit.dimension in _DIVIDES]
     divisor = _any_of([*divisors, "分", "晚", "夜"])
-    sign = r"(?: ?/ ?\(?|每(?=[升分毫立小])|(?<=kg)[·.*])"
-    per = rf"{sign}(?:(?:{_DIVISOR}|第?一)?{divisor}|[片粒支丸袋])(?:(?<=[·.*][dh])\))?"
+    sign = r"(?:\s?/\s?(?:\( ?)?|每(?=[升分毫立小])|(?<=kg) ?[·.*] ?)"
+    per = (
+        rf"(?:\s?[·•]\s?{divisor}{_INVERSE}"
+        rf"|{sign}(?:(?:(?:{_DIVISOR}) ?|第?一)?{divisor}|[片粒支丸袋瓶盒板])"
+        r"(?:(?<=[·.* ][dh])\))?)"
+    )
     return (
         rf"(?=[^,。、;)])(?!{_SECOND_STRENGTH})"
         rf"(?:(?:{_POWER}) ?)?(?:(?!{_NOT_UNIT}){base})?(?:{per}){{0,3}}(?<! )"
@@ -82,7 +92,8 @@ def read_unit(spelling: str) -> Unit:
     if spelling in table:
         return table[spelling]
     power = re.match(_POWER, spelling)
-    rest = spelling[power.end() if power else 0 :].replace(" ", "")
+    rest = "".join(spelling[power.end() if power else 0 :].split())
+    rest = re.sub(f"[·•]([^·•]+?){_INVERSE}", r"/\1", rest)
     top, *divisors = (
         [rest] if rest in table else re.split(r"/\(?|每|(?<=kg)[·.*]", rest.rstrip(")"))
     )
@@ -108,6 +119,24 @@ def read_unit(spelling: str) -> Unit:
         None if None in codes else "/".join(map(str, codes)),
         None if None in names else "/".join(f"({name})" for name in names),
     )
+
+
+def read_cased_unit(typed: str) -> Unit | None:
+    """The unit of a spelling whose capitals change its meaning, such as mM; otherwise None."""
+    top, *divisors = "".join(unicodedata.normalize("NFKC", typed).split()).split("/")
+    unit = _cased_table().get(top)
+    if unit is None or not divisors:
+        return unit
+    whole = read_unit("/".join([top, *divisors]).lower())
+    # Notes typed in capitals write a hormone level as MIU/ML, and a rate as MM/H.
+    if unit.dimension != "amount" or whole.dimension != "dosage" or not whole.code:
+        return None
+    return Unit("dosage", f"{unit.code}/{whole.code.partition('/')[2]}", None)
+
+
+@cache
+def _cased_table() -> dict[str, Unit]:
+    return _read_table("cased_units.tsv")
 
 
 def _scaled(unit: Unit, power: str) -> Unit:

@@ -211,3 +211,47 @@ def test_weeks_plus_days_are_one_duration(measure, text):
 def test_a_value_not_reached_is_an_upper_bound(measure):
     [row] = measure("心率未达100次/分")
     assert (row["comparator"], row["value"]) == ("<", 100)
+
+
+@pytest.mark.parametrize(
+    ("text", "value", "code"),
+    [
+        ("隔日一次", 0.5, "/d"),
+        ("qod", 0.5, "/d"),
+        ("早晚各一次", 2, "/d"),
+        ("每日早、中、晚各1次", 3, "/d"),
+        ("q12h", 2, "/d"),
+        ("每8小时一次", 3, "/d"),
+        ("1次/12h", 2, "/d"),
+        ("三日两次", pytest.approx(2 / 3), "/d"),
+        ("日三服", 3, "/d"),
+        ("每周2次", 2, "/wk"),
+        ("q2w", 0.5, "/wk"),
+        ("今日一次", 1, "1"),
+        ("隔两天一次", None, "1"),
+    ],
+)
+def test_a_frequency_is_a_rate_over_its_period(measure, text, value, code):
+    [row] = measure(text)
+    assert (row["kind"], row["value"], row["unit_code"]) == ("frequency", value, code)
+
+
+@pytest.mark.parametrize(
+    ("text", "value", "code"),
+    [
+        ("血钾4.1mM", 4.1, "mmol/L"),
+        ("结节4MM", 4, "mm"),
+        ("干扰素3MIU", 3, "10*6.[IU]"),
+        ("干扰素3MU/m2", 3, "MU/m2"),
+        ("TSH 3MIU/L", 3, "m[IU]/L"),
+        ("脊柱侧弯38度", 38, "deg"),
+        ("体温38度", 38, "Cel"),
+        ("生姜1½片", 1.5, "{piece}"),
+        ("尿量1千5百毫升", 1500, "mL"),
+        ("胰岛素 0. 1 U·kg-1·h-1", 0.1, "U/kg/h"),
+        ("二甲双胍 1 500 mg / d", 1500, "mg/d"),
+    ],
+)
+def test_unit_codes_heed_capitals_and_pdf_spacing(measure, text, value, code):
+    [row] = measure(text)
+    assert (row["value"], row["unit_code"]) == (value, code)
