@@ -12,10 +12,6 @@ _BLANKS = re.compile(rf"[\s{_INVISIBLE}]+")
 _LINE_END = re.compile(r"\r\n|[\r\n]")
 _HAN_PAIR = re.compile(f"[{HAN}]{{2}}")
 
-# A line this long that stops without closing punctuation was wrapped, not ended.
-WRAPPED_LINE = 24
-_LINE = re.compile(r"([^\r\n]*)((?:\r\n|[\r\n])\s*)")
-
 
 class Reading:
     """`chars` is the text with each run of blanks cut to one, and offsets map both ways.
@@ -65,13 +61,3 @@ def _stand_in(blank: str, neighbours: str) -> str:
     if not blank.strip(_INVISIBLE) or (breaks == 1 and _HAN_PAIR.fullmatch(neighbours)):
         return ""
     return "\n" if breaks else " "
-
-
-def line_starts(folded: str) -> list[int]:
-    """Where the writer began a new line, as opposed to where a long one was wrapped."""
-    starts = []
-    for line in _LINE.finditer(folded, 0, max(folded.rfind("\n"), folded.rfind("\r")) + 1):
-        is_wrap = len(line[1]) >= WRAPPED_LINE and len(_LINE_END.findall(line[2])) == 1
-        if not is_wrap:
-            starts.append(line.end())
-    return starts

@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from tcm_spacy.text.reading import line_starts
+from tcm_spacy.text.wrapping import line_starts
 
 # As they stand in folded text. Some corpora write a line break as |.
 FULL_STOPS = "。!?"

@@ -10,9 +10,9 @@ from ahocorasick_rs import AhoCorasick, MatchKind
 from tcm_spacy.components.context.cues import DATA, STATUS_OF, Cue, builtin_cues, cues_from_rows
 from tcm_spacy.components.context.results import AFFIRMED, Assertion
 from tcm_spacy.text.folding import fold
-from tcm_spacy.text.reading import line_starts
 from tcm_spacy.text.sentences import CLAUSE_ENDS, SENTENCE_ENDS
 from tcm_spacy.text.tables import data_rows
+from tcm_spacy.text.wrapping import line_starts
 
 _SPAN = "\x01"  # stands for each character of a span, so that no cue is found inside one
 _NEW_LINE = "\x02"
