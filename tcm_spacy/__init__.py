@@ -15,6 +15,7 @@ from tcm_spacy.core.fields import Field as Field
 from tcm_spacy.core.tables import table as table
 
 if TYPE_CHECKING:
+    from tcm_spacy.components.context.results import Assertion as Assertion
     from tcm_spacy.components.depression.configure import (
         configure_depression as configure_depression,
     )
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
 
 # Imported on first use: spaCy imports this package for unrelated pipelines too.
 _PUBLIC = {
+    "Assertion": "tcm_spacy.components.context.results",
     "add_intent": "tcm_spacy.components.intent.user_intents",
     "remove_intent": "tcm_spacy.components.intent.user_intents",
     "ElementTable": "tcm_spacy.components.syndrome.elements",

@@ -122,10 +122,10 @@ def test_docbin(case):
 
 
 def test_to_json(case):
-    _, pipeline, _ = case
-    doc = pipeline(TEXTS[0])
-    again = Doc(pipeline.vocab).from_json(json.loads(json.dumps(doc.to_json())))
-    assert [(e.text, e.label_) for e in again.ents] == [(e.text, e.label_) for e in doc.ents]
+    _, pipeline, found = case
+    saved = [json.dumps(pipeline(text).to_json(["tcm_results"])) for text in TEXTS]
+    vocab = spacy.blank("zh").vocab
+    assert records(Doc(vocab).from_json(json.loads(one)) for one in saved) == found
 
 
 def test_two_processes(case):

@@ -7,6 +7,7 @@ from pydantic import TypeAdapter
 from spacy.tokens import Doc
 
 from tcm_spacy.core.record import add_record_key
+from tcm_spacy.core.storage import MISSING, add_to_json, inherited_rows, store, stored
 
 T = TypeVar("T")
 
@@ -22,29 +23,42 @@ class Field(Generic[T]):
 
     def __init__(self, name: str, kind: Any, empty: Any) -> None:
         self.name = name
-        self._key = f"tcm_spacy.{name}"
         self.kind = kind
         self._empty = empty
+        self._is_published = False
 
     @cached_property
     def _adapter(self) -> TypeAdapter[T]:
         return TypeAdapter(self.kind)
 
     def is_set(self, doc: Doc) -> bool:
-        return self._key in doc.user_data
+        return stored(doc, self.name) is not MISSING
 
     def write(self, doc: Doc, value: T) -> None:
-        doc.user_data[self._key] = self._adapter.dump_python(value, mode="json")
+        store(doc, self.name, self._adapter.dump_python(value, mode="json"))
+
+    def _set(self, doc: Doc, value: Any) -> None:
+        """Write what a user assigns, which may be typed objects or plain values."""
+        self.write(doc, self._adapter.validate_python(value))
 
     def read(self, doc: Doc) -> T:
-        return self._adapter.validate_python(doc.user_data.get(self._key, self._empty))
+        value = stored(doc, self.name)
+        if value is MISSING:
+            value = (self._is_published and inherited_rows(doc, self.name)) or self._empty
+        return self._adapter.validate_python(value)
 
     def plain(self, doc: Doc) -> Any:
         """A JSON-ready copy: DocBin's tuples are lists again, and newer keys have defaults."""
         return self._adapter.dump_python(self.read(doc), mode="json")
 
     def publish(self) -> "Field[T]":
-        """Make the result a `doc._` attribute and a key of `to_record`, under its name."""
-        Doc.set_extension(self.name, getter=self.read, force=True)
+        """Make the result a `doc._` attribute and a key of `to_record`, under its name.
+
+        If it is a list of rows with `start` and `end`, each row then follows its text through
+        `Span.as_doc` and `Doc.from_docs`. Any other result holds only for the whole text.
+        """
+        Doc.set_extension(self.name, getter=self.read, setter=self._set, force=True)
         add_record_key(self.name, self.kind, self.plain)
+        add_to_json(self.name, self.plain, self._set)
+        self._is_published = True
         return self

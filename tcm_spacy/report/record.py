@@ -91,7 +91,7 @@ def _pieces(found: Found) -> list[Piece]:
 def _assertion(finding: Found) -> list[str]:
     """Nothing for what the patient is said to have."""
     values = (finding["status"], finding["subject"])
-    return [value for value in values if value not in ("present", "patient")]
+    return [value for value in values if value not in ("present", "patient", None)]
 
 
 def _qualifier(finding: Found) -> str:

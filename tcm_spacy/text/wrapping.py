@@ -14,7 +14,7 @@ _LONG_LINE = 20
 
 # A list mark, an open bracket, "and", or a denial that still lacks its object.
 _MUST_GO_ON = re.compile(r"(?:[、(“]|以及|否认|(?:[,;。][并亦也]?(?:无|未见|不伴)|无明显))$")
-_MAY_GO_ON = re.compile(r"(?:,|(?<![未可触扪闻探提调缓平温柔])[及和与或]|[并亦]无|伴|[并而]且|但是)$")
+_MAY_GO_ON = re.compile(r"(?:[,伴]|(?<![未可触扪闻调缓平温])[及和与或]|[并亦]无|[并而]且|但是)$")
 _CANNOT_OPEN = re.compile(r"[,、;。)”]")
 _CLOSED = re.compile(r"[。!?][”)]?$")
 # "History", "none" and the particles that end a spoken sentence.

@@ -12,7 +12,6 @@ from tcm_spacy.components.context.engine import ContextEngine
 from tcm_spacy.components.context.results import (
     Assertion,
     assertion_at,
-    has_assertions,
     write_assertions,
 )
 from tcm_spacy.core.analyses import analysis
@@ -64,16 +63,16 @@ class Context(RulePipe):
 def score_assertions(examples: Iterable[Example], **settings: Any) -> dict[str, Any]:
     """The share of the reference's entities whose status, and whose subject, is predicted right.
 
-    A reference whose entities were never assessed is not scored.
+    An entity of the reference that was never assessed is not scored.
     """
     pairs = [
-        (assertion_at(example.reference, *span[:2]), assertion_at(example.predicted, *span[:2]))
+        (expected, assertion_at(example.predicted, *span[:2]))
         for example in examples
-        if has_assertions(example.reference)
         for span in entity_spans(example.reference)
+        if (expected := assertion_at(example.reference, *span[:2]))
     ]
     return {
-        f"{name}_accuracy": fmean(getattr(a, name) == getattr(b, name) for a, b in pairs)
+        f"{name}_accuracy": fmean(getattr(a, name) == getattr(b, name, None) for a, b in pairs)
         if pairs
         else None
         for name in ("status", "subject")

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from spacy.tokens import Doc
 
 from tcm_spacy.components.context.results import Assertion, assertion_at
-from tcm_spacy.components.entities.results import PROPOSALS, Proposal
+from tcm_spacy.components.entities.results import Proposal, proposals_of, write_proposals
 from tcm_spacy.core.analyses import analysis
 from tcm_spacy.core.ent_arrays import entity_spans, set_entities
 from tcm_spacy.text.labels import ENTITY_LABELS, labels_with
@@ -21,7 +21,7 @@ class Entity(NamedTuple):
     end: int
     label: str
     normal: str
-    assertion: Assertion
+    assertion: Assertion | None
     source: str | None  # one of SOURCES, or None for a span that someone else set
 
 
@@ -30,9 +30,9 @@ def propose(doc: Doc, **proposals: Iterable[Proposal]) -> None:
 
     Since each source's are kept, components merge alike in any order, and run twice.
     """
-    has_run, before = PROPOSALS in doc.user_data, _proposed(doc)
-    stored = doc.user_data.setdefault(PROPOSALS, {})
-    stored.update({source: [list(span) for span in spans] for source, spans in proposals.items()})
+    has_run, before = bool(proposals_of(doc)), _proposed(doc)
+    write_proposals(doc, {**proposals_of(doc), **proposals})
+    stored = proposals_of(doc)
     taken = bytearray(len(analysis(doc).text))
     chosen = []
     user, model, lexicon = (stored.get(source, ()) for source in SOURCES)
@@ -59,12 +59,13 @@ def _whole_names(lexicon: Sequence[Proposal], model: Sequence[Proposal]) -> Iter
             yield name
 
 
-def _proposed(doc: Doc) -> dict[tuple[int, int, str], str]:
-    stored = doc.user_data.get(PROPOSALS, {})
+def _proposed(doc: Doc) -> dict[tuple[int, int, str], tuple[str, str]]:
+    """The source and the normal form of each span that was proposed."""
+    stored = proposals_of(doc)
     return {
-        (start, end, label): source
+        (start, end, label): (source, normal)
         for source in reversed(SOURCES)
-        for start, end, label, _ in stored.get(source, ())
+        for start, end, label, normal in stored.get(source, ())
     }
 
 
@@ -75,7 +76,9 @@ def entities(doc: Doc) -> list[Entity]:
     for start, end, label, normal, _ in entity_spans(doc):
         key = start, end, label
         if key in proposed or label in ENTITY_LABELS:
-            normal = normal or analysis(doc).folded[start:end]
+            # `Doc.to_json` drops an entity's kb_id.
+            source, proposed_normal = proposed.get(key, (None, None))
+            normal = normal or proposed_normal or analysis(doc).folded[start:end]
             assertion = assertion_at(doc, start, end)
-            found.append(Entity(start, end, label, normal, assertion, proposed.get(key)))
+            found.append(Entity(start, end, label, normal, assertion, source))
     return found

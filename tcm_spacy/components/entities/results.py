@@ -1,19 +1,19 @@
 """Entities as `to_record` and the tables give them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
 from spacy.tokens import Doc
 
-from tcm_spacy.components.context.results import is_affirmed
+from tcm_spacy.components.context.results import NOT_ASSESSED, is_affirmed
 from tcm_spacy.components.syndrome.results import elements_named
 from tcm_spacy.core.fields import Field
 from tcm_spacy.core.record import add_record_key
+from tcm_spacy.core.storage import MISSING, add_to_json, inherited, store, stored
 from tcm_spacy.core.tables import DECLARED, Cells, Extracted, table
 from tcm_spacy.text.labels import labels_with
 
-PROPOSALS = "tcm_spacy.proposals"  # the key of `doc.user_data` for what each source has found
 Proposal = tuple[int, int, str, str]  # start, end, label, normal form
 
 # In training, the entity labels that the Doc's corpus does not annotate.
@@ -29,11 +29,11 @@ class EntityRow:
     end: int
     label: str
     normal: str
-    status: str
-    subject: str
+    status: str | None  # None, like the five after it, if the entity was never assessed
+    subject: str | None
     cue: str | None
     reason: str | None
-    time: str
+    time: str | None
     trend: str | None
     source: str | None
     elements: list[str]
@@ -41,7 +41,31 @@ class EntityRow:
 
 
 def proposed_by(doc: Doc, source: str) -> Sequence[Proposal]:
-    return doc.user_data.get(PROPOSALS, {}).get(source, ())
+    return proposals_of(doc).get(source, ())
+
+
+def proposals_of(doc: Doc) -> dict[str, Sequence[Proposal]]:
+    """What each source has found in the Doc's text, or in the text that it was taken from."""
+    own = stored(doc, "proposals")
+    if own is not MISSING:
+        return own
+    moved: dict[str, set[Proposal]] = {}
+    for result in inherited(doc, "proposals"):
+        for source, spans in result.value.items():
+            moved.setdefault(source, set()).update(
+                (start + result.shift, end + result.shift, label, normal)
+                for start, end, label, normal in spans
+                if result.keeps(start, end)
+            )
+    return {source: sorted(spans) for source, spans in moved.items()}
+
+
+def write_proposals(doc: Doc, proposals: Mapping[str, Iterable[Proposal]]) -> None:
+    store(doc, "proposals", _plain(proposals))
+
+
+def _plain(proposals: Mapping[str, Iterable[Proposal]]) -> dict[str, list[list]]:
+    return {source: [list(span) for span in spans] for source, spans in proposals.items()}
 
 
 def entity_rows(doc: Doc) -> list[Cells]:
@@ -58,7 +82,7 @@ def entity_rows(doc: Doc) -> list[Cells]:
             "end": entity.end,
             "label": entity.label,
             "normal": entity.normal,
-            **vars(entity.assertion),
+            **(vars(entity.assertion) if entity.assertion else NOT_ASSESSED),
             "source": entity.source,
             "elements": elements_named(entity.normal, entity.label),
             "date": date_at(known, entity.start),
@@ -78,5 +102,6 @@ def _affirmed_terms(label: str, record: Extracted) -> Iterator[tuple[str, int]]:
             yield row["normal"], row["start"]
 
 
+add_to_json("proposals", lambda doc: _plain(proposals_of(doc)), write_proposals)
 add_record_key("entities", list[EntityRow], entity_rows)
 DECLARED.terms.update({x.lower(): (1, partial(_affirmed_terms, x)) for x in labels_with("finding")})
