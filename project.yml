@@ -11,7 +11,7 @@ vars:
   ner_data: "${vars.corpora}"         # or your own BIO, brat, JSONL or DocBin labels
   words_data: "${vars.corpora}"       # or a file of words with spaces between them
   mining_data: "${vars.runs}/corpus/yian/train.jsonl"
-  ner_model: "${vars.runs}/ner_distilled/model-best"
+  ner_model: "${vars.runs}/ner_hospital/model-last"
   syndrome_model: "${vars.runs}/syndrome/pipeline"
   package_build: "wheel"
   books: "${vars.corpora}/corpus"            # or your own books and exports
@@ -44,7 +44,7 @@ vars:
 directories: ["runs"]
 
 workflows:
-  all: [corpus, segmenter, ner-convert, pretrain, ner-teacher, ner-teach, ner-distil,
+  all: [corpus, segmenter, ner-convert, pretrain, ner-teacher, ner-teach, ner-distil, ner-hospital,
     quantities-convert, quantities-parser, quantities-train, quantities-linker, syndrome-convert, syndrome-vectors, syndrome-train, syndrome-teach, syndrome-distil, syndrome-rules,
     depression-convert, depression-tune, depression-teach, depression-train, depression-triggers, depression-calibrate, depression-screen,
     intent-convert, intent-transformer-stage1, intent-transformer-stage2, intent-more-teachers, intent-distil, intent-stage1, intent-stage2, intent-calibrate, intent-evaluate,
@@ -110,7 +110,7 @@ commands:
         python -m spacy project run smoke-steps . --force
         --vars.runs=runs/smoke
         --vars.train_args ' --training.max_steps 2 --training.eval_frequency 1'
-        --vars.package_build=none
+        --vars.package_build=none --vars.ner_model=runs/smoke/ner_distilled/model-best
         --vars.books=assets/samples/case_book.txt
         --vars.words_data=assets/samples/words.txt
         --vars.ner_data=assets/samples/entities.jsonl
@@ -200,6 +200,15 @@ commands:
       - "python -m spacy train configs/ner_distilled.cfg -o ${vars.runs}/ner_distilled --gpu-id ${vars.gpu_id} --paths.train ${vars.runs}/corpus/ner/train/labelled.spacy --paths.extra ${vars.runs}/corpus/taught --paths.dev ${vars.runs}/corpus/ner/dev.spacy ${vars.train_args}"
     deps: ["configs/ner_distilled.cfg", "${vars.runs}/corpus/taught/0.spacy", "${vars.runs}/corpus/ner/train/labelled.spacy"]
     outputs: ["${vars.runs}/ner_distilled/model-best"]
+  - name: ner-hospital
+    help: "Teach it drugs, operations and tests, in two rounds; the first labels notes for the second"
+    script:
+      - "python -m tcm_spacy.components.entities.training.hospital ${vars.corpora} ${vars.runs}/corpus/yian/train.jsonl ${vars.runs}/corpus/hospital --base ${vars.runs}/ner_distilled/model-best --note-reader ${vars.runs}/ner_distilled/model-best"
+      - "python -m spacy train configs/ner_hospital.cfg -o ${vars.runs}/ner_hospital_1 --paths.base ${vars.runs}/ner_distilled/model-best --paths.data ${vars.runs}/corpus/hospital --training.max_steps 900 --training.eval_frequency 300"
+      - "python -m tcm_spacy.components.entities.training.hospital ${vars.corpora} ${vars.runs}/corpus/yian/train.jsonl ${vars.runs}/corpus/hospital --base ${vars.runs}/ner_distilled/model-best --note-reader ${vars.runs}/ner_hospital_1/model-last"
+      - "python -m spacy train configs/ner_hospital.cfg -o ${vars.runs}/ner_hospital --paths.base ${vars.runs}/ner_hospital_1/model-last --paths.data ${vars.runs}/corpus/hospital"
+    deps: ["configs/ner_hospital.cfg", "${vars.runs}/ner_distilled/model-best"]
+    outputs: ["${vars.runs}/ner_hospital/model-last"]
   - name: ner-compare
     help: "Train and score the paper's four recognisers, and our best small and large ones, on tcm_bio"
     script:

@@ -55,6 +55,7 @@ tcm_spacy.DepressionTexts.v1 = tcm_spacy.components.depression:make_text_reader
 tcm_spacy.IntentCorpus.v1 = tcm_spacy.components.intent:make_intent_corpus
 tcm_spacy.QuantityCorpus.v1 = tcm_spacy.components.quantities:make_quantity_corpus
 tcm_spacy.SyndromeCorpus.v1 = tcm_spacy.components.syndrome:make_syndrome_corpus
+tcm_spacy.EntityMixture.v1 = tcm_spacy.components.entities:make_entity_mixture
 tcm_spacy.Mixture.v1 = tcm_spacy.training:make_mixture
 
 [spacy_scorers]
@@ -65,6 +66,7 @@ tcm_spacy.EvenBatches.v1 = tcm_spacy.components.intent:make_even_batches
 
 [spacy_callbacks]
 tcm_spacy.CopyCharVectors.v1 = tcm_spacy.components.intent:make_copy_char_vectors
+tcm_spacy.prepare_fine_tuning.v1 = tcm_spacy.components.entities:make_prepare_fine_tuning
 tcm_spacy.forget_vocabulary.v1 = tcm_spacy.training:make_forget_vocabulary
 
 [spacy_misc]

@@ -104,6 +104,10 @@ class TorchPipe(Saved, TrainablePipe):
         self.cfg = cfg
         network = self.model.attrs["build"](cfg)
         self._shim.network = network.to(get_torch_default_device()).eval()
+        self.use_installed_word_lists()
+
+    def use_installed_word_lists(self) -> None:
+        """Read text through today's word lists. Call it only before training, or fine-tuning."""
         self._use_word_lists(self._installed_word_lists())
 
     def _installed_word_lists(self) -> WordLists:

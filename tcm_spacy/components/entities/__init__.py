@@ -1,12 +1,13 @@
 """Entities, from a trained model and from the lexicon."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
 from spacy import registry
 from spacy.language import Language
 from spacy.pipeline import Pipe
+from spacy.training import Example
 from thinc.api import Model
 
 from tcm_spacy.components.entities import results as results
@@ -92,3 +93,39 @@ def _build_bilstm_softmax(cfg: dict[str, Any], **sizes: Any) -> Any:
     network = BiLSTMCRF(width=cfg["width"], n_labels=len(cfg["labels"]), **sizes)
     network.crf = SoftmaxTags(n_labels=len(cfg["labels"]))
     return network
+
+
+@registry.readers("tcm_spacy.EntityMixture.v1")
+def make_entity_mixture(
+    sources: list[dict[str, Any]], names: str | None = None
+) -> Callable[[Language], Iterator[Example]]:
+    """An endless stream of examples, drawn from several files of labels.
+
+    Args:
+        sources: For each file, its `path`, its `share` of the characters in the stream, and
+            optionally `swap`, the chance that a mention is replaced by another name of its label.
+        names: A file of further names to swap in, as `label<TAB>name|name` lines.
+    """
+    from tcm_spacy.components.entities.training.mixture import Source, mixed_examples
+
+    return partial(mixed_examples, sources=[Source(**source) for source in sources], names=names)
+
+
+@registry.callbacks("tcm_spacy.prepare_fine_tuning.v1")
+def make_prepare_fine_tuning(labels: list[str], dropout: float) -> Callable[[Language], Language]:
+    """For `after_init`: let a sourced `tcm_ner` read through today's lexicon, and learn more.
+
+    Args:
+        labels: The labels to add to those that it has.
+        dropout: Its dropout during this training, since a config cannot change a sourced model.
+    """
+
+    def prepare(nlp: Language) -> Language:
+        recognizer: Any = nlp.get_pipe("tcm_ner")
+        recognizer.use_installed_word_lists()
+        recognizer.network.dropout.p = dropout
+        for label in labels:
+            recognizer.add_label(label)
+        return nlp
+
+    return prepare

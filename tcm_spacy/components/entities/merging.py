@@ -6,14 +6,20 @@ from typing import NamedTuple
 from spacy.tokens import Doc
 
 from tcm_spacy.components.context.results import Assertion, assertion_at
-from tcm_spacy.components.entities.results import Proposal, proposals_of, write_proposals
+from tcm_spacy.components.entities.results import (
+    Proposal,
+    proposals_of,
+    proposed_by,
+    write_proposals,
+)
 from tcm_spacy.core.analyses import analysis
 from tcm_spacy.core.ent_arrays import entity_spans, set_entities
 from tcm_spacy.text.labels import ENTITY_LABELS, labels_with
 
-# Where proposals overlap the earlier source wins, but for names, which the lexicon bounds better.
+# Where proposals overlap, the earlier source wins. Names are the exception: see `_whole_names`.
 SOURCES = ("user", "model", "lexicon")
 _NAME_LABELS = labels_with("name")
+_AMBIGUOUS_LABELS = labels_with("ambiguous")
 
 
 class Entity(NamedTuple):
@@ -28,14 +34,17 @@ class Entity(NamedTuple):
 def propose(doc: Doc, **proposals: Iterable[Proposal]) -> None:
     """Replace the proposals of the named sources, and set `doc.ents` from those of all.
 
-    Since each source's are kept, components merge alike in any order, and run twice.
+    A source is one of SOURCES. A second recogniser is a source of its own, "model:NAME", and where
+    two overlap, the one that ran first wins. Since every source's proposals are kept, the lexicon
+    and a model merge alike in either order, and running a component twice changes nothing.
     """
     has_run, before = bool(proposals_of(doc)), _proposed(doc)
     write_proposals(doc, {**proposals_of(doc), **proposals})
-    stored = proposals_of(doc)
     taken = bytearray(len(analysis(doc).text))
     chosen = []
-    user, model, lexicon = (stored.get(source, ()) for source in SOURCES)
+    user, model, lexicon = (proposed_by(doc, source) for source in SOURCES)
+    if any(source.startswith("model") for source in proposals_of(doc)):
+        lexicon = [term for term in lexicon if term[2] not in _AMBIGUOUS_LABELS]
     for start, end, label, normal in (*user, *_whole_names(lexicon, model), *model, *lexicon):
         if taken.find(1, start, end) < 0:
             taken[start:end] = b"\1" * (end - start)
@@ -50,22 +59,29 @@ def propose(doc: Doc, **proposals: Iterable[Proposal]) -> None:
 
 
 def _whole_names(lexicon: Sequence[Proposal], model: Sequence[Proposal]) -> Iterator[Proposal]:
-    """The lexicon's names that no span of the model reaches beyond, or gives a user's own label."""
-    bound = {at for start, end, _, _ in model for at in range(start + 1, end)}
-    custom = {start for start, _, label, _ in model if label not in ENTITY_LABELS}
+    """The lexicon's names that win over the model, which may have cut them short or in pieces.
+
+    The model wins where its span reaches beyond the name, or has a user's own label. It also wins
+    where it reads the name as a test: 葡萄糖 (glucose) is both given and measured.
+    """
+    inside = {at for start, end, _, _ in model for at in range(start + 1, end)}
+    kept = {
+        start
+        for start, _, label, _ in model
+        if label not in ENTITY_LABELS or label in _AMBIGUOUS_LABELS
+    }
     for name in lexicon:
         start, end, label, _ = name
-        if label in _NAME_LABELS and not (start in bound or end in bound or start in custom):
+        if label in _NAME_LABELS and not (start in inside or end in inside or start in kept):
             yield name
 
 
 def _proposed(doc: Doc) -> dict[tuple[int, int, str], tuple[str, str]]:
     """The source and the normal form of each span that was proposed."""
-    stored = proposals_of(doc)
     return {
         (start, end, label): (source, normal)
         for source in reversed(SOURCES)
-        for start, end, label, normal in stored.get(source, ())
+        for start, end, label, normal in proposed_by(doc, source)
     }
 
 

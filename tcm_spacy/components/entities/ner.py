@@ -35,6 +35,19 @@ class EntityRecognizer(SpanTagger):
         width = self.initialize_encoder([e.predicted for e in islice(get_examples(), 4)])
         self.build({"labels": list(labels), "width": width})
 
+    def add_label(self, label: str) -> int:
+        """Let a trained recogniser learn one more label, and keep all that it knows.
+
+        Returns 1 if the label is new and 0 if it is not, as spaCy's components do.
+        """
+        if not isinstance(label, str) or not label or "|" in label:
+            raise ValueError(f"A label is a non-empty string without |, and {label!r} is not.")
+        if label in self.labels:
+            return 0
+        self.network.add_label()
+        self.cfg = {**self.cfg, "labels": [*self.labels, label]}
+        return 1
+
     @property
     def label_data(self) -> tuple[str, ...]:
         return self.labels
@@ -44,6 +57,7 @@ class EntityRecognizer(SpanTagger):
 
     def set_annotations(self, docs: Iterable[Doc], found: list[list[LabelledSpan]]) -> None:
         normal_form = builtin_finder().normal_form
+        source = "model" if self.name == "tcm_ner" else f"model:{self.name}"
         for doc, spans in zip(docs, found, strict=True):
             known = analysis(doc)
             chars, index = known.reading.chars, known.reading.index
@@ -51,7 +65,7 @@ class EntityRecognizer(SpanTagger):
                 (start, end, label, normal_form(chars[index(start) : index(end)], label))
                 for start, end, label in (_mended(known.folded, *span) for span in spans)
             ]
-            propose(doc, model=proposals)
+            propose(doc, **{source: proposals})
 
 
 def _mended(folded: str, start: int, end: int, label: str) -> LabelledSpan:

@@ -41,7 +41,9 @@ class EntityRow:
 
 
 def proposed_by(doc: Doc, source: str) -> Sequence[Proposal]:
-    return proposals_of(doc).get(source, ())
+    """What "user", "model" or "lexicon" has found. Several models give their spans in turn."""
+    found = proposals_of(doc).items()
+    return [span for name, spans in found if name.partition(":")[0] == source for span in spans]
 
 
 def proposals_of(doc: Doc) -> dict[str, Sequence[Proposal]]:

@@ -12,6 +12,10 @@ def tag_count(n_labels: int) -> int:
     return 1 + 4 * n_labels
 
 
+def label_count(n_tags: int) -> int:
+    return (n_tags - 1) // 4
+
+
 def span_tags(length: int, spans: Iterable[tuple[int, int, int]]) -> NDArray[np.uint8]:
     """The tag of each character, for flat (start, end, label) spans."""
     tags = bytearray(length)

@@ -3,11 +3,12 @@
 import torch
 from torch import Tensor, nn
 
-from tcm_spacy.core.nn.bioes import tag_count
+from tcm_spacy.core.nn.bioes import label_count, tag_count
 from tcm_spacy.core.nn.crf import CRF
 from tcm_spacy.core.nn.recurrent import BiRNN, SequenceDropout
 
 _CHUNK = 65_536
+_NEW_TAG_MARGIN = 3.0
 
 
 class FeatureEmbed(nn.Module):
@@ -40,6 +41,23 @@ class BiLSTMCRF(nn.Module):
         self.rnn = BiRNN(input_width=width, hidden=hidden, depth=depth, dropout=dropout)
         self.output = nn.Linear(self.rnn.width, tag_count(n_labels))
         self.crf = CRF(n_labels=n_labels)
+
+    def add_label(self) -> None:
+        """Make room for one more label. Its tags start so unlikely that no prediction changes."""
+        old_output, old_crf = self.output, self.crf
+        known = old_output.out_features
+        n_labels = label_count(known) + 1
+        self.output = nn.Linear(self.rnn.width, tag_count(n_labels)).to(old_output.weight.device)
+        self.crf = type(old_crf)(n_labels=n_labels).to(old_output.weight.device)
+        with torch.no_grad():
+            # The new tags score as "outside" does, less a margin, so outside always beats them.
+            self.output.weight[:known] = old_output.weight
+            self.output.weight[known:] = old_output.weight[0]
+            self.output.bias[:known] = old_output.bias
+            self.output.bias[known:] = old_output.bias[0] - _NEW_TAG_MARGIN
+            as_old = torch.arange(tag_count(n_labels), device=old_output.weight.device)
+            as_old[known:] = 0
+            self.crf.transitions[:] = old_crf.transitions[as_old][:, as_old]
 
     def forward(self, vectors: Tensor, lengths: Tensor) -> Tensor:
         """Map vectors [batch, step, width] to tag scores [batch, step, tag]."""

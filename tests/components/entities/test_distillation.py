@@ -12,7 +12,8 @@ from torch.nn.functional import cross_entropy, one_hot
 from tcm_spacy.components.entities.softmax_tags import SoftmaxTags
 from tcm_spacy.components.entities.training import distil
 from tcm_spacy.components.entities.training.distil import passages, teacher_labels, usable_passages
-from tcm_spacy.components.entities.training.formats import Labelled, read_labels, write_docbin
+from tcm_spacy.components.entities.training.formats import read_labels
+from tcm_spacy.components.entities.training.labelled import Labelled, write_docbin
 
 CONFIGS = Path(__file__).parents[3] / "configs"
 DEV = "某男，四十岁。咳嗽十日，痰白而稀，背部怕冷，舌淡苔白滑，脉弦紧。"

@@ -7,7 +7,8 @@ import spacy
 from spacy.training import Corpus, Example
 from spacy.util import fix_random_seed
 
-from tcm_spacy.components.entities.training.formats import Labelled, read_labels, write_docbin
+from tcm_spacy.components.entities.training.formats import read_labels
+from tcm_spacy.components.entities.training.labelled import Labelled, write_docbin
 
 SMALL = {"model": {"hidden": 16, "dropout": 0.0, "encoder": {"bigram_rows": 100}}}
 

@@ -6,12 +6,8 @@ from pathlib import Path
 
 import typer
 
-from tcm_spacy.components.entities.training.formats import (
-    Labelled,
-    checked,
-    read_labels,
-    write_docbin,
-)
+from tcm_spacy.components.entities.training.formats import read_labels
+from tcm_spacy.components.entities.training.labelled import Labelled, checked, write_docbin
 from tcm_spacy.components.entities.training.passages import labelled_passages, weak_passages
 from tcm_spacy.components.entities.training.public import PUBLIC_CORPORA, is_corpora_folder, tcm_bio
 from tcm_spacy.training.command import run

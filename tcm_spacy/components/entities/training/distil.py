@@ -1,6 +1,5 @@
 """Let trained teachers label unlabelled text, for the small `tcm_ner` to learn from."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
@@ -13,18 +12,17 @@ from spacy.language import Language
 from spacy.util import minibatch
 
 from tcm_spacy.components.entities.merging import entities
-from tcm_spacy.components.entities.training.formats import Labelled, read_labels, write_docbin
+from tcm_spacy.components.entities.training.formats import read_labels
+from tcm_spacy.components.entities.training.labelled import Labelled, in_passages, write_docbin
 from tcm_spacy.components.entities.training.passages import source_texts
 from tcm_spacy.components.entities.training.public import is_corpora_folder
 from tcm_spacy.io.readers import Record, read_records
 from tcm_spacy.text.folding import fold
-from tcm_spacy.text.sentences import TYPED_FULL_STOPS
 from tcm_spacy.training.command import run, use_device
 from tcm_spacy.training.conllu import read_conllu
 from tcm_spacy.training.held_out import is_test_text, letters
 from tcm_spacy.training.rows import row_texts
 
-PASSAGE_LENGTH = 220
 # Hospital notes and consultations in the corpora folder, with how many rows of each to read.
 NOTES = {
     "quantity/yidu_s4k/train.json": None,
@@ -36,20 +34,11 @@ FORUM = "depression/counselling_forum/question_data_deduplicated.xlsx"
 ENCYCLOPEDIA = "syntax/ud_gsd_r1.4/zh-ud-train.conllu"
 EVERYDAY_TEXTS = 3000
 _DEV_RUN = 20
-_STOPS = [re.compile(rf"(?s).*[{TYPED_FULL_STOPS}\n]"), re.compile(r"(?s).*[，、；,; ]")]
 
 
 def passages(text: str) -> Iterator[str]:
-    """The text in pieces of at most PASSAGE_LENGTH, cut after a sentence or else a clause."""
-    start = 0
-    while start < len(text):
-        end = start + PASSAGE_LENGTH
-        if end < len(text):
-            stops = (stop.match(text, start + PASSAGE_LENGTH // 4, end) for stop in _STOPS)
-            end = next((match.end() for match in stops if match), end)
-        if passage := text[start:end].strip():
-            yield passage
-        start = end
+    """The text in pieces that are short enough to train on."""
+    return (part.text.strip() for part in in_passages(Labelled(text, [])))
 
 
 def _runs(text: str) -> Iterator[str]:
@@ -79,9 +68,13 @@ def teacher_labels(teachers: Sequence[Language], texts: Iterable[str]) -> Iterat
 
 
 def _public_texts(corpora: Path) -> Iterator[str]:
-    """Notes, and also everyday text, from which the student learns to find nothing."""
     for name, count in NOTES.items():
         yield from source_texts(corpora, name)[:count]
+    yield from everyday_texts(corpora)
+
+
+def everyday_texts(corpora: Path) -> Iterator[str]:
+    """Forum posts and encyclopedia sentences, from which the student learns to find nothing."""
     posts = (row.text for row in read_records(corpora / FORUM) if isinstance(row, Record))
     yield from islice(posts, EVERYDAY_TEXTS // 2)
     for sentence in islice(read_conllu(corpora / ENCYCLOPEDIA), EVERYDAY_TEXTS):

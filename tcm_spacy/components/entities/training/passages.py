@@ -4,7 +4,7 @@ import random
 from collections.abc import Iterator
 from pathlib import Path
 
-from tcm_spacy.components.entities.training.formats import Labelled, checked
+from tcm_spacy.components.entities.training.labelled import Labelled, checked
 from tcm_spacy.text.analysis import Analysis
 from tcm_spacy.text.labels import ENTITY_LABELS
 from tcm_spacy.training.held_out import digest

@@ -1,4 +1,4 @@
-"""The four public NER corpora, mapped to our labels.
+"""The public NER corpora, mapped to our labels.
 
 A label that a corpus lacks, or leaves out too often, is unknown there and not "outside".
 """
@@ -7,7 +7,9 @@ import zipfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from tcm_spacy.components.entities.training.formats import Labelled, checked, parse_bio, parse_brat
+from tcm_spacy.components.entities.training.formats import parse_bio, parse_brat
+from tcm_spacy.components.entities.training.labelled import Labelled, checked
+from tcm_spacy.text.analysis import Analysis
 from tcm_spacy.training.held_out import is_test_text
 from tcm_spacy.training.rows import read_rows
 
@@ -107,6 +109,38 @@ def _formula_commentary(corpora: Path) -> Iterator[Labelled]:
     )
     unknown = "SYMPTOM SYNDROME DISEASE POPULATION HERB FORMULA EFFICACY PRINCIPLE"
     return _relabel(items, labels, unknown)
+
+
+def yidu_notes(corpora: Path) -> Iterator[Labelled]:
+    """Yidu-S4K's hospital notes, without the last 150, which are a test set.
+
+    It files patent medicines under drugs, and we file them under formulas.
+    """
+    labels = {
+        "疾病和诊断": "DISEASE",
+        "手术": "PROCEDURE",
+        "药物": "DRUG",
+        "实验室检验": "LAB_TEST",
+        "影像检查": "IMAGING",
+    }
+    folder = corpora / "quantity/yidu_s4k"
+    items = (
+        Labelled(
+            row["text"],
+            [
+                (span["entity_index"]["begin"], span["entity_index"]["end"], span["entity_type"])
+                for span in row["entity_list"]
+            ],
+        )
+        for row in [*read_rows(folder / "train.json"), *read_rows(folder / "dev.json")[:-150]]
+    )
+    for note in _relabel(items, labels, ""):
+        formulas = {term.start for term in Analysis(note.text).terms if term.label == "FORMULA"}
+        spans = [
+            (start, end, "FORMULA" if label == "DRUG" and start in formulas else label)
+            for start, end, label in note.spans
+        ]
+        yield note._replace(spans=spans)
 
 
 PUBLIC_CORPORA = {
