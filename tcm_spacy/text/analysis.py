@@ -5,8 +5,10 @@ from functools import cached_property, lru_cache, wraps
 from itertools import pairwise
 from typing import Any, TypeVar
 
+from tcm_spacy.text.edits import Edited
 from tcm_spacy.text.folding import fold
 from tcm_spacy.text.lexicon import Match
+from tcm_spacy.text.pasted import cleaned
 from tcm_spacy.text.reading import Reading
 from tcm_spacy.text.segmentation import piece_bounds, word_cuts
 from tcm_spacy.text.sentences import sentences
@@ -35,7 +37,7 @@ class Analysis:
         key = finder_from(lists), lists.files.get(_BOUNDARIES)
         if key not in self.memo:
             other = self.memo[key] = Analysis(self.text, lists)
-            other.folded, other.reading = self.folded, self.reading
+            other.folded, other.cleaning, other.reading = self.folded, self.cleaning, self.reading
         return self.memo[key]
 
     @cached_property
@@ -43,8 +45,38 @@ class Analysis:
         return fold(self.text)
 
     @cached_property
+    def cleaning(self) -> Edited | None:
+        """How the text reads without HTML, LaTeX and stray spaces; None if it has none."""
+        return cleaned(self.text)
+
+    @cached_property
+    def _clean(self) -> "Analysis":
+        assert self.cleaning
+        clean = Analysis(self.cleaning.chars, self.lists)
+        clean.cleaning = None
+        return clean
+
+    @property
+    def clean(self) -> "Analysis":
+        """The Analysis of the cleaned text, which is this one unless the text was pasted.
+
+        A rule that reads `folded` should read that of `clean`, and translate its offsets with
+        `to_clean` and `cleaning.span`. `reading`, `terms` and `sentences` are already cleaned.
+        """
+        return self._clean if self.cleaning else self
+
+    def to_clean(self, offset: int) -> int:
+        """The offset in `clean.text` of an offset in this text."""
+        return self.cleaning.index(offset) if self.cleaning else offset
+
+    @cached_property
     def reading(self) -> Reading:
-        return Reading(self.folded)
+        return Reading(self.clean.folded, self.cleaning)
+
+    def mention(self, start: int, end: int) -> str:
+        """The characters of `reading` that stand for text[start:end]."""
+        reading = self.reading
+        return reading.chars[reading.index(start) : reading.index(end)]
 
     @cached_property
     def terms_in_reading(self) -> list[Match]:
@@ -77,7 +109,10 @@ class Analysis:
 
     @cached_property
     def sentences(self) -> list[tuple[int, int]]:
-        return sentences(self.folded)
+        if not self.cleaning:
+            return sentences(self.folded)
+        starts = {self.cleaning.bound(start) for start, _ in self.clean.sentences}
+        return list(pairwise(sorted({0, *starts, len(self.text)})))
 
 
 @lru_cache(maxsize=32)

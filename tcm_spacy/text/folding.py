@@ -1,36 +1,64 @@
-"""Fold width, case and script one character to one, so that offsets never move.
+"""Fold width, case, script and old forms one character to one, so that offsets never move.
 
-NFKC is no use here: it turns 10⁹ into 109 and lengthens ℃.
+Unicode's NFKC cannot be applied to a whole text: it turns 10⁹ into 109 and lengthens ℃.
 """
 
 from functools import cache
+from unicodedata import normalize
 
-HAN = "\u3400-\u9fff"
+from tcm_spacy.text.tables import DATA, data_rows
 
-# Variants that OpenCC leaves alone, and signs that are typed for one another.
-_VARIANTS = str.maketrans("痠著痺裡妳∶︰﹕﹐﹑｡､〜∼µ−﹪\u3000\xa0", "酸着痹里你:::,、。、~~μ-%  ")
+HAN = "\u3400-\u9fff"  # the Chinese characters, for use in a regular expression
+VARIANTS = DATA / "variants.tsv"
+
+# Variants that the tables leave alone, and signs that are typed for one another.
+_TYPED_ALIKE = str.maketrans(
+    "痠著痺裡妳淸靑虗鬰胷癎∶︰﹕﹐﹑｡､〜∼µ−﹪\u3000\xa0", "酸着痹里你清青虚郁胸痫:::,、。、~~μ-%  "
+)
+# The blocks in which NFKC changes only how a character is drawn.
+_OTHER_SHAPES = (
+    range(0x2000, 0x200B),  # spaces of other widths
+    range(0x202F, 0x2030),
+    range(0xF900, 0xFB00),  # compatibility ideographs
+    range(0xFE50, 0xFE6C),  # small punctuation
+    range(0xFF01, 0xFF5F),  # full-width ASCII
+    range(0x1D400, 0x1D800),  # the letters and digits of equations
+    range(0x2F800, 0x2FA1E),  # more compatibility ideographs
+)
 
 
 @cache
 def _table() -> list[int]:
     from opencc import OpenCC
 
-    table = list(range(0x10000))
+    table = list(range(_OTHER_SHAPES[-1].stop))
     han = range(0x3400, 0xA000)
     # One character a line, so that no phrase rule applies.
     simplified = OpenCC("t2s").convert("\n".join(map(chr, han))).split("\n")
     for code, char in zip(han, simplified, strict=True):
         if char <= "\uffff":  # rarer forms than that are in no font and no lexicon
             table[code] = ord(char)
-    for code in range(0x41, 0x5B):
+    for code in range(ord("A"), ord("Z") + 1):
         table[code] = code + 0x20
-    for code in range(0xFF01, 0xFF5F):
-        table[code] = table[code - 0xFEE0]
-    for code, folded in _VARIANTS.items():
+    for standard, variants in data_rows(VARIANTS):
+        for variant in variants:
+            table[ord(variant)] = ord(standard)
+    for block in _OTHER_SHAPES:
+        for code in block:
+            table[code] = ord(normalize("NFKC", chr(code)))
+    for code, folded in _TYPED_ALIKE.items():
         table[code] = folded
+    # One step may lead to another, as from full-width Ａ to A to a.
+    for block in (range(0x2E80, 0xA000), *_OTHER_SHAPES):
+        for code in block:
+            while table[table[code]] != table[code]:
+                table[code] = table[table[code]]
     return table
 
 
 def fold(text: str) -> str:
-    """Simplified, half-width, lower-case text of the same length: 肝鬱，ＣＴ becomes 肝郁,ct."""
+    """Return simplified, half-width, lower-case text of the same length.
+
+    For example, 肝鬱，ＣＴ becomes 肝郁,ct, and the radical ⼝ of a PDF becomes the character 口.
+    """
     return text.translate(_table())

@@ -6,8 +6,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from tcm_spacy.text.folding import HAN, fold
-from tcm_spacy.text.reading import Reading
+from tcm_spacy.text.analysis import Analysis
+from tcm_spacy.text.folding import HAN
 
 _RUN = re.compile(f"[{HAN}]+")
 
@@ -32,7 +32,7 @@ def mine_phrases(
 
     Mutual information is that of the phrase's weakest split.
     """
-    runs = Counter(run for text in texts for run in _RUN.findall(Reading(fold(text)).chars))
+    runs = Counter(run for text in texts for run in _RUN.findall(Analysis(text).reading.chars))
     counts = _count_ngrams(runs, max_length + 1, min_frequency)
     total = sum(len(run) * times for run, times in runs.items())
     before: defaultdict[str, list[int]] = defaultdict(list)

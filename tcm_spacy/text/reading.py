@@ -1,63 +1,50 @@
-"""Text as a reader takes it in: without hard line wraps or runs of whitespace."""
+"""The characters that the models read: the text without hard line wraps or runs of whitespace."""
 
 import re
-from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
 
+from tcm_spacy.text.edits import Edit, Edited
+from tcm_spacy.text.edits import Span as Span
 from tcm_spacy.text.folding import HAN
 
-Span = tuple[int, int]  # start and end
-
-_INVISIBLE = "\u200b\u200c\u200d\u2060\ufeff"
-_BLANKS = re.compile(rf"[\s{_INVISIBLE}]+")
+_INVISIBLE = "\u200b\u200c\u200d\u2060\ufeff\xad"
+# Any run of blanks but a single space, which stays as it is.
+_BLANKS = re.compile(rf"[\s{_INVISIBLE}](?:[\s{_INVISIBLE}]+|(?<! ))")
 _LINE_END = re.compile(r"\r\n|[\r\n]")
+_WRAP = re.compile(rf"[ \t]*[\r\n]\s*|[{_INVISIBLE}]")
 _HAN_PAIR = re.compile(f"[{HAN}]{{2}}")
 
 
-class Reading:
-    """`chars` is the text with each run of blanks cut to one, and offsets map both ways.
+class Reading(Edited):
+    """`chars` is folded text with each run of blanks cut to one.
 
     A single line break between two Chinese characters goes altogether, so that a term broken
-    by a wrap reads as one.
+    by a wrap is found whole.
+
+    Args:
+        folded: The folded text.
+        cleaning: How that text was made from the input, if markup was taken out of it.
     """
 
-    def __init__(self, folded: str) -> None:
-        kept: list[str] = []
-        # From each of these positions on, `chars` and the input run in step.
-        self._starts, self._offsets = [0], [0]
-        done = length = 0
-        for blank in _BLANKS.finditer(folded):
-            start, end = blank.span()
-            if blank[0] == " ":
-                continue
-            stand_in = _stand_in(blank[0], folded[start - 1 : start] + folded[end : end + 1])
-            kept += folded[done:start], stand_in
-            length += start - done + len(stand_in)
-            done = end
-            self._starts.append(length)
-            self._offsets.append(end)
-        self.chars = "".join(kept) + folded[done:]
-        self.moves_offsets = len(self.chars) != len(folded)
+    def __init__(self, folded: str, cleaning: Edited | None = None) -> None:
+        super().__init__(folded, _blanks(folded), cleaning)
+        self._cleaning = cleaning
 
-    def span(self, start: int, end: int) -> tuple[int, int]:
-        """The input offsets of chars[start:end]."""
-        if not self.moves_offsets:
-            return start, end
-        first = bisect_right(self._starts, start) - 1
-        last = max(bisect_left(self._starts, end) - 1, 0)
-        return (
-            self._offsets[first] + start - self._starts[first],
-            self._offsets[last] + end - self._starts[last],
+    def typed(self, text: str, start: int, end: int) -> str:
+        """Return chars[start:end] as it was spelt in the input `text`, without markup or wraps."""
+        first, last = self._span_before_edits(start, end)
+        typed = (self._cleaning.chars if self._cleaning else text)[first:last]
+        return typed if last - first == end - start else _WRAP.sub("", typed)
+
+
+def _blanks(folded: str) -> Iterator[Edit]:
+    for found in _BLANKS.finditer(folded):
+        start, end = found.span()
+        breaks = len(_LINE_END.findall(found[0]))
+        is_wrap = breaks == 1 and _HAN_PAIR.fullmatch(
+            folded[start - 1 : start] + folded[end : end + 1]
         )
-
-    def index(self, offset: int) -> int:
-        """The position in `chars` of an input offset; inside dropped blanks, of what follows."""
-        run = bisect_right(self._offsets, offset) - 1
-        index = self._starts[run] + offset - self._offsets[run]
-        return min(index, self._starts[run + 1]) if run + 1 < len(self._starts) else index
-
-
-def _stand_in(blank: str, neighbours: str) -> str:
-    breaks = len(_LINE_END.findall(blank))
-    if not blank.strip(_INVISIBLE) or (breaks == 1 and _HAN_PAIR.fullmatch(neighbours)):
-        return ""
-    return "\n" if breaks else " "
+        if is_wrap or not found[0].strip(_INVISIBLE):
+            yield start, end, ""
+        else:
+            yield start, end, "\n" if breaks else " "

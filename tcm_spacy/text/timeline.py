@@ -50,8 +50,8 @@ def date_at(known: Analysis, offset: int) -> str | None:
         known: The text.
         offset: Where an operation, a test, a drug or a measurement starts.
     """
-    stretches = _stretches(known)
-    index = bisect_right(stretches, offset, key=itemgetter(0))
+    stretches = _stretches(known.clean)
+    index = bisect_right(stretches, known.to_clean(offset), key=itemgetter(0))
     found = stretches[index - 1][1] if index else None
     return found.iso if found else None
 

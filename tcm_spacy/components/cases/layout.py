@@ -1,6 +1,7 @@
 """The layout of a record: sentences, sections and visits."""
 
 import re
+from dataclasses import replace
 
 from tcm_spacy.components.cases.results import Section, Visit
 from tcm_spacy.components.cases.sections import sections
@@ -16,6 +17,13 @@ _VISIT = re.compile(
 
 @once_per_text
 def layout(known: Analysis) -> tuple[list[Section], list[Visit]]:
+    if known.cleaning:
+        bound = known.cleaning.bound
+        clean_sections, clean_visits = layout(known.clean)
+        return (
+            [replace(s, start=bound(s.start), end=bound(s.end)) for s in clean_sections],
+            [replace(v, start=bound(v.start), end=bound(v.end)) for v in clean_visits],
+        )
     found = visits(known.text, known.folded)
     return sections(known.folded, known.sentences, found), found
 

@@ -59,6 +59,9 @@ def assess(
     from tcm_spacy.components.context.engine import builtin_engine
     from tcm_spacy.components.context.phrases import assess as assess_phrases
 
+    if known.cleaning:
+        spans = [(known.to_clean(start), known.to_clean(end)) for start, end in spans]
+        known = known.clean
     if prose:
         return assess_phrases(known, spans)
     engine = builtin_engine(False)

@@ -43,10 +43,11 @@ class Context(RulePipe):
 
     def _assess(self, doc: Doc, spans: Sequence[tuple]) -> dict[tuple[int, int], Assertion]:
         apart = {index for index, span in enumerate(spans) if span[2] in _STAND_APART}
-        known = analysis(doc)
+        known, to_clean = analysis(doc).clean, analysis(doc).to_clean
+        bounds = [(to_clean(start), to_clean(end)) for start, end, *_ in spans]
         cores = [
             (start + (0 if index in apart else self._past_own_cue(known.folded[start:end])), end)
-            for index, (start, end, *_) in enumerate(spans)
+            for index, (start, end) in enumerate(bounds)
         ]
         assertions = self.engine.assess(known.text, cores, apart)
         return {span[:2]: found for span, found in zip(spans, assertions, strict=True)}
@@ -55,7 +56,7 @@ class Context(RulePipe):
         """A span may take its cue in. A known term that holds one (无汗) is a symptom as it is."""
         if cue := inner_denial(mention):
             return cue[1]
-        if mention[0] in "无未" and mention not in builtin_lexicon().terms:
+        if mention.startswith(("无", "未")) and mention not in builtin_lexicon().terms:
             return self.engine.leading_denial(mention)
         return 0
 

@@ -8,7 +8,6 @@ from tcm_spacy.components.entities.merging import propose
 from tcm_spacy.core.analyses import analysis
 from tcm_spacy.core.pipes import RulePipe
 from tcm_spacy.text.lexicon import Term
-from tcm_spacy.text.reading import Reading
 from tcm_spacy.text.terms import finder_for
 
 
@@ -32,9 +31,7 @@ class TermMatcher(RulePipe):
         own_terms = self.finder.user.terms
         own, builtin = [], []
         for match in known.terms_of(self.finder):
-            if own_terms and self._is_own(
-                Reading(known.folded[match.start : match.end]).chars, match.normal
-            ):
+            if own_terms and self._is_own(known.mention(match.start, match.end), match.normal):
                 own.append(match)
             elif match.label in self.entity_labels:
                 builtin.append(match)

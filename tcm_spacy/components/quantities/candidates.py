@@ -22,8 +22,7 @@ def quantities_in(known: Analysis) -> list[Quantity]:
     quantities = find_quantities(known.reading.chars)
     for quantity in quantities:
         if quantity.dimension in ("length", "amount", "dosage"):
-            start, end = known.reading.span(quantity.unit_start, quantity.unit_end)
-            typed = known.text[start:end]
+            typed = known.reading.typed(known.text, quantity.unit_start, quantity.unit_end)
             if not typed.islower() and (unit := read_cased_unit(typed)):
                 quantity.dimension, quantity.unit_code = unit.dimension, unit.code
     return quantities

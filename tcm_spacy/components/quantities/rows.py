@@ -8,7 +8,6 @@ from tcm_spacy.components.quantities.quantity import Mention, Quantity
 from tcm_spacy.components.quantities.results import Measurement
 from tcm_spacy.text.reading import Reading
 
-_WRAP = re.compile(r"[ \t]*[\r\n]\s*|[\u200b-\u200d\u2060\ufeff]")
 _RATE = re.compile("[率律搏跳脉吸]|^(?:P|R|HR|RR)$")
 _CELLS = re.compile("细胞|血小板|WBC|PLT")
 _ATTRIBUTE_REACH = 12
@@ -16,8 +15,7 @@ _ATTRIBUTE_REACH = 12
 
 def typed(text: str, reading: Reading, start: int, end: int) -> str:
     """The input behind a stretch of the reading, less any hard wrap inside it."""
-    first, last = reading.span(start, end)
-    return text[first:last] if last - first == end - start else _WRAP.sub("", text[first:last])
+    return reading.typed(text, start, end)
 
 
 def measurement_rows(
