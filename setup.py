@@ -8,7 +8,6 @@ ROOT = Path(__file__).parent
 EXTRAS = {
     "train": [
         "build>=1.2",
-        "python-calamine>=0.12",
         "gensim>=4.4,<5",
         "scikit-learn>=1.9,<2",
         "scipy>=1.17",
@@ -23,7 +22,7 @@ EXTRAS = {
 EXTRAS["dev"] = [
     *(requirement for extra in EXTRAS.values() for requirement in extra),
     *("hypothesis", "setuptools>=77", "import-linter", "mypy~=2.5.0", "pytest", "ruff~=0.17.8"),
-    *("jieba", "playwright", "spacy-pkuseg", "xlwt"),
+    *("jieba", "openpyxl", "playwright", "spacy-pkuseg", "xlwt"),
 ]
 
 # spaCy finds a registered name here when tcm_spacy has not been imported yet.
@@ -91,19 +90,21 @@ setup(
         "thinc>=10.0,<10.1",
         "torch>=2.11",
         "ahocorasick-rs>=1.0.3,<2",
-        "charset-normalizer>=3.5,<4",
         "entmax>=1.3,<2",
+        "filelock>=4.7",
         "jinja2>=3.1",
         "networkx>=3.6,<4",
         "numpy>=2.4",
+        "olefile>=0.47",
         "opencc>=1.4.2,<2",
-        "openpyxl>=3.1.5,<4",
         "pandas>=3.1,<4",
         "pint>=0.25",
         "pyarrow>=27",
         "pydantic>=2.14,<3",
+        "python-calamine>=0.12,<1",
         "rjieba>=0.2.2,<0.3",
         "safetensors>=0.8",
+        "striprtf>=0.0.35",
         "threadpoolctl>=3.5",
         "tqdm>=4.70",
         "typer>=0.35",

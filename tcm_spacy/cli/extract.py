@@ -1,6 +1,7 @@
 """`tcm-spacy extract`."""
 
 import os
+import re
 import shutil
 import sys
 from collections.abc import Iterator
@@ -30,6 +31,7 @@ class Format(StrEnum):
     tsv = "tsv"
     jsonl = "jsonl"
     excel = "excel"
+    word = "word"
     parquet = "parquet"
     text = "text"
 
@@ -59,7 +61,7 @@ def command(
         list[Path],
         typer.Argument(
             metavar="INPUT...",
-            help="Excel, CSV, TSV, JSONL, Parquet or text files, folders of them, "
+            help="Excel, Word, CSV, TSV, JSONL, Parquet or text files, folders of them, "
             "or - for standard input.",
         ),
     ],
@@ -81,7 +83,7 @@ def command(
     id_column: Annotated[str | None, _option("Input", "The column of record ids.")] = None,
     sheet: Annotated[str | None, _option("Input", "Read only this sheet.")] = None,
     encoding: Annotated[
-        str | None, _option("Input", "For text that is not UTF-8, GBK or UTF-16.")
+        str | None, _option("Input", "For text that is not UTF-8, GBK, Big5 or UTF-16.")
     ] = None,
     format: Annotated[
         Format | None, _option("Input", "What the input is, where its name does not say.")
@@ -134,6 +136,8 @@ def command(
 
     if split and split_at:
         stop("Give either --split or --split-at.")
+    if split_at and re.fullmatch("'.+'", split_at):  # Windows' cmd passes single quotes on
+        split_at = split_at[1:-1]
     reading = ReadOptions(
         text_column or (), id_column, encoding, sheet, format, split or split_at, max_length
     )

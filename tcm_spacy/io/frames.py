@@ -18,17 +18,14 @@ from tcm_spacy.io import defaults
 from tcm_spacy.io.extraction import Pipeline, chunks, extract, task_of
 from tcm_spacy.io.matrix import Matrix
 from tcm_spacy.io.readers import (
-    BadRow,
     ReadOptions,
-    Record,
     RecordSource,
     Row,
     Table,
     as_typed,
-    columns,
 )
 from tcm_spacy.io.readers.cells import is_blank
-from tcm_spacy.io.readers.records import table_records
+from tcm_spacy.io.readers.headers import unique_names
 from tcm_spacy.io.tables import Batch, Rows, arrow_table, make_batch
 from tcm_spacy.io.writers.tables import TableWriter
 
@@ -70,25 +67,24 @@ def extract_dataframes(
     """
     asked = [text_columns] if isinstance(text_columns, str) else text_columns
     options = ReadOptions(asked, id_column, **reading)
-    rows: Iterable[Record | BadRow]
-    if isinstance(source, pd.DataFrame):
-        table = _table(source)
-        texts, key = columns.text_columns(table, asked), columns.id_column(table, id_column)
-        others = tuple(name for name in table.columns if name not in (*texts, key))
-        same = {name: name for name in others}
-        rows, with_source = table_records(table, texts, key, options.max_length, "", same), False
-    else:
-        rows = RecordSource([source] if isinstance(source, str | Path) else source, options)
-        with_source, others = rows.has_many_sources, rows.other_columns
-    batches = _batches(rows, nlp or Pipeline().load(), with_source, others)
-    frames = _frames(batches, Matrix(matrix_terms, by=matrix_by))
+    given = _table(source) if isinstance(source, pd.DataFrame) else source
+    rows = RecordSource([given] if isinstance(given, str | Path | Table) else given, options)
+    frames = _frames(_batches(rows, nlp or Pipeline().load()), Matrix(matrix_terms, by=matrix_by))
+    for note in (*rows.left_out, *rows.warnings.values()):
+        warnings.warn(note, stacklevel=2)
     if count := len(frames["errors"]):
         warnings.warn(f"{count:,} bad row(s) left out: see the errors table.", stacklevel=2)
     return frames
 
 
+def _name(column: Any) -> Any:
+    """pandas reads a header of two rows as tuples, and calls an empty name "Unnamed: 3"."""
+    levels = column if isinstance(column, tuple) else [column]
+    return next((name for name in levels[::-1] if not str(name).startswith("Unnamed: ")), "")
+
+
 def _table(frame: pd.DataFrame) -> Table:
-    names = list(map(str, frame.columns))
+    names = unique_names([_name(column) for column in frame.columns])
 
     def rows() -> Iterator[Row]:
         for number, values in enumerate(frame.itertuples(index=False, name=None), 1):
@@ -99,15 +95,10 @@ def _table(frame: pd.DataFrame) -> Table:
     return Table("DataFrame", names, rows)
 
 
-def _batches(
-    rows: Iterable[Record | BadRow], nlp: Language, with_source: bool, others: tuple[str, ...]
-) -> Iterator[Batch]:
+def _batches(source: RecordSource, nlp: Language) -> Iterator[Batch]:
     first = 1
-    for chunk in chunks(rows):
-        result = extract(nlp, task_of(chunk))
-        batch = make_batch(
-            chunk, result, first=first, with_source=with_source, other_columns=others
-        )
+    for chunk in chunks(source):
+        batch = make_batch(chunk, extract(nlp, task_of(chunk)), source, first=first)
         first += len(batch.records)
         yield batch
 

@@ -62,16 +62,11 @@ def run(
     ):
         for job in _finished_jobs(chunks(source), journal, workers, most):
             assert job.result is not None
-            batch = make_batch(
-                job.chunk,
-                unpack(job.result),
-                first=summary.records + 1,
-                with_source=source.has_many_sources,
-                other_columns=source.other_columns,
-            )
+            batch = make_batch(job.chunk, unpack(job.result), source, first=summary.records + 1)
             write(batch)
             summary.add(batch, resumed=job.resumed)
             progress(batch)
+    summary.notes += source.warnings.values()
     return summary
 
 

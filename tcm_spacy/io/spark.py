@@ -14,6 +14,7 @@ from tcm_spacy.io import defaults
 from tcm_spacy.io.columns import record_schema, typed_record
 from tcm_spacy.io.extraction import Pipeline, chunks, extract, task_of, use_one_thread
 from tcm_spacy.io.readers import BadRow, Record, Row, Table, as_typed, columns
+from tcm_spacy.io.readers.cells import arrow_rows
 from tcm_spacy.io.readers.records import MAX_LENGTH, row_record
 from tcm_spacy.io.tables import Batch, arrow_table, table_schemas
 
@@ -142,8 +143,7 @@ class _Job:
     ) -> Iterator[Record | BadRow]:
         others = {name: name for name in self.others}
         for batch in part:
-            for cells in batch.to_pylist():
-                number, key, *values = cells.values()
+            for number, key, *values in arrow_rows(batch):
                 row = Row(number, dict(zip([*texts, *self.others], values, strict=True)))
                 name = as_typed(key).strip() or f"#{number}"
                 yield row_record(name, row, texts, "", self.max_length, others)

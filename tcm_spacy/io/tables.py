@@ -12,7 +12,7 @@ import pyarrow as pa
 from tcm_spacy.core.tables import DECLARED, Cells, Columns, Extracted, Table
 from tcm_spacy.io.columns import arrow_fields, split_names, typed_row
 from tcm_spacy.io.extraction import Chunk, Result
-from tcm_spacy.io.readers import BadRow, Record
+from tcm_spacy.io.readers import BadRow, Record, RecordSource
 from tcm_spacy.text.sentences import TYPED_FULL_STOPS
 
 Rows = list[list[Any]]
@@ -159,16 +159,9 @@ class Batch:
         yield from (("errors", vars(row)) for row in self.bad_rows)
 
 
-def make_batch(
-    chunk: Chunk,
-    result: Result,
-    *,
-    first: int,
-    with_source: bool = False,
-    other_columns: tuple[str, ...] = (),
-) -> Batch:
+def make_batch(chunk: Chunk, result: Result, source: RecordSource, *, first: int) -> Batch:
     """Pair rows with their results, and number the records from `first`."""
-    batch = Batch([], docbins=result.docbins, other_columns=other_columns)
+    batch = Batch([], docbins=result.docbins, other_columns=source.other_columns)
     results = iter(result.records)
     for row in chunk:
         if not isinstance(row, Record):
@@ -176,10 +169,10 @@ def make_batch(
         elif isinstance(found := next(results), str):
             batch.bad_rows.append(BadRow(row.id, found, row.source, row.row))
         else:
-            source = row.source if with_source else None
+            origin = row.source if source.has_many_sources else None
             number = first + len(batch.records)
             batch.records.append(
-                Extracted(number, row.id, found, source, row.parts, row.other_cells)
+                Extracted(number, row.id, found, origin, row.parts, row.other_cells)
             )
     return batch
 

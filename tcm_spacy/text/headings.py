@@ -13,8 +13,8 @@ def name_key(name: str) -> str:
 
 
 def column_key(column: str) -> str:
-    """Without the number that a repeated name was given: "text (2)"."""
-    return name_key(re.sub(r" \(\d+\)$", "", column))
+    """Without a closing note in brackets, as in "text (2)" or 主诉（必填）."""
+    return re.sub(r"(?<=.)\([^()]*\)$", "", name_key(column))
 
 
 @lru_cache(maxsize=256)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 
-from tcm_spacy.io.readers.columns import is_known_name
+from tcm_spacy.io.readers.names import is_known_name
 from tcm_spacy.io.readers.table import InputError
 from tcm_spacy.text.folding import HAN, fold
 from tcm_spacy.text.headings import name_key

@@ -3,10 +3,17 @@
 import datetime
 import math
 import re
+from collections.abc import Iterator
+from decimal import Decimal
 from typing import Any
 
 # A spreadsheet would run these, unless a quote is put before them. ++ or - is no formula.
 FORMULA = re.compile(r"(?![-+]+\Z)(?:[\t\r]|\s*[-=+@＝＋－＠])")
+_ROUNDED = re.compile(r"\d(?:\.\d+)?[Ee]\+\d\d")
+
+
+class Uncalculated:
+    """Stands for a formula whose result was not saved with the workbook."""
 
 
 def as_typed(value: Any) -> str:
@@ -15,14 +22,52 @@ def as_typed(value: Any) -> str:
         return value
     if isinstance(value, bytes):
         return value.decode("utf-8", "surrogateescape")
-    if value is None or (isinstance(value, float) and math.isnan(value)):
+    if value is None or isinstance(value, Uncalculated):
         return ""
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))
+    if isinstance(value, float):
+        return _float_as_typed(value)
+    if isinstance(value, Decimal):
+        digits = f"{value:f}"
+        return digits.rstrip("0").removesuffix(".") if "." in digits else digits
     if isinstance(value, datetime.datetime) and value.time() == datetime.time():
         return value.date().isoformat()
     return str(value)
 
 
+def _float_as_typed(value: float) -> str:
+    if math.isnan(value):
+        return ""
+    # Excel keeps 15 digits and fills up with zeros, so only another last digit proves a 16th.
+    if value.is_integer() and (abs(value) < 1e15 or (abs(value) < 2**53 and value % 10)):
+        return str(int(value))
+    return f"{value:.15G}"
+
+
+def has_lost_digits(typed: str) -> bool:
+    """Whether a long number was rounded, as 110101199003074258 is to 1.10101E+17."""
+    return _ROUNDED.fullmatch(typed) is not None
+
+
 def is_blank(value: Any) -> bool:
     return value is None or (isinstance(value, str) and not value.strip())
+
+
+def arrow_rows(batch: Any) -> Iterator[tuple[Any, ...]]:
+    """The rows of an Arrow batch. A value that Python cannot hold does not stop the others."""
+    return zip(*map(_column_values, batch.columns), strict=True)
+
+
+def _column_values(column: Any) -> list[Any]:
+    try:
+        return column.to_pylist()
+    except (ValueError, OverflowError):
+        return [_scalar_value(scalar) for scalar in column]
+
+
+def _scalar_value(scalar: Any) -> Any:
+    try:
+        return scalar.as_py()
+    except UnicodeError as error:
+        return getattr(error, "object", None)
+    except (ValueError, OverflowError):  # such as a date in the year 0
+        return None

@@ -1,65 +1,85 @@
 """Which columns hold the text and the id."""
 
 import re
-from collections.abc import Sequence
-from functools import cache
+from collections.abc import Mapping, Sequence
 from itertools import islice
-from pathlib import Path
 
 from tcm_spacy.io.readers.cells import as_typed
+from tcm_spacy.io.readers.names import UNNAMED, known_names, role_of, split_names
 from tcm_spacy.io.readers.table import HEAD, InputError, Table
+from tcm_spacy.text.analysis import Analysis
 from tcm_spacy.text.folding import HAN
-from tcm_spacy.text.headings import column_key, name_key
-from tcm_spacy.text.tables import DATA, data_rows
+from tcm_spacy.text.headings import column_key, name_key, section_of
 
-_COLUMN_NAMES = Path(__file__).with_name("data") / "column_names.tsv"
 _HAN = re.compile(f"[{HAN}]")
-_SENTENCE_MARK = re.compile("[，。！？；]")
-_LONGEST_NAME = 40
 _PROSE = 8  # Chinese characters a cell, on average: more than a name or a department has
+# A column of diseases or syndromes alone is more often the user's own grouping than text.
+_CLINICAL_LABELS = ("SYMPTOM", "TONGUE", "PULSE", "PRINCIPLE", "FORMULA", "HERB")
 
 
 class NoTextColumn(InputError):
     """Nothing in the table looks like clinical text."""
 
 
-@cache
-def known_names(role: str) -> tuple[str, ...]:
-    """The keys of the usual names for a `text`, `id` or `section` column."""
-    if role == "section":
-        cells = [headings for _, headings, *_ in data_rows(DATA / "sections.tsv")]
-    else:
-        cells = [names for kind, names in data_rows(_COLUMN_NAMES) if kind == role]
-    return tuple(name_key(name) for cell in cells for name in cell.split("|"))
-
-
-def is_known_name(key: str) -> bool:
-    return any(key in known_names(role) for role in ("text", "id", "section"))
-
-
-def could_be_name(cell: str) -> bool:
-    return len(cell) <= _LONGEST_NAME and not _SENTENCE_MARK.search(cell)
-
-
 def text_columns(table: Table, asked: Sequence[str] = ()) -> list[str]:
-    """Those asked for; else the sections, the one usual name, or the one column of prose."""
+    """The columns that were asked for, or else those that hold the records' text."""
     if asked:
         names = [part for name in asked for part in _listed(table, name)]
         return list(dict.fromkeys(map(table.column, names)))
-    named, sections = _having(table, "text"), _having(table, "section")
-    prose = prose_columns(table)
-    if sections and not named and set(prose) <= set(sections):
-        return sorted(sections, key=lambda column: known_names("section").index(column_key(column)))
-    # Beside a column of whole records, a short 诊断 or 证型 is a label and not more text.
-    candidates = [*named, *(c for c in sections if c in prose)] if named else [*sections, *prose]
-    if len(candidates) == 1 and could_be_name(candidates[0]):
-        return candidates
-    if len(candidates) == 1:
-        raise InputError(f"{table.name} seems to have no header. Add a row of column names.")
-    raise (InputError if candidates else NoTextColumn)(
-        f"Which column of {table.name} holds the text? {table.listing()} "
-        "Name it with --text-column; repeat the option for several."
-    )
+    head = list(islice(table, HEAD))
+    samples = {
+        column: [cell[:200] for row in head if (cell := as_typed(row.cells.get(column)).strip())]
+        for column in table.columns
+    }
+    chosen, is_clear = _likely_text_columns(samples)
+    if chosen and not table.has_header:
+        longest = max(samples, key=lambda name: (is_text(samples[name]), _size(samples[name])))
+        position = table.columns.index(longest) + 1
+        raise InputError(
+            f"{table.name} seems to have no header. Add a row of column names, or give "
+            f'--text-column "column {position}". If its first row is a header, give the '
+            "column's name."
+        )
+    if not is_clear:
+        raise (InputError if chosen else NoTextColumn)(
+            f"Which column of {table.name} holds the text? {table.listing()} "
+            "Name it with --text-column; repeat the option for several."
+        )
+    return chosen
+
+
+def _likely_text_columns(samples: Mapping[str, list[str]]) -> tuple[list[str], bool]:
+    """The candidates, and whether it is clear that they make one record together."""
+    named = [column for column in samples if role_of(column) == "text"]
+    sections = [column for column in samples if role_of(column) == "section"]
+    unnamed = [c for c in samples if UNNAMED.fullmatch(c) and is_text(samples[c])]
+    prose = [c for c in samples if _is_prose(samples[c]) and c not in unnamed]
+    others = [c for c in samples if not role_of(c) and c not in unnamed]
+    if named:
+        # Beside a column of whole records, a short 诊断 (diagnosis) is a label and not more text.
+        rivals = [*named, *(c for c in sections if c in prose)]
+        signs = [c for c in sections if column_key(c) in known_names("舌脉") or _is_sign(c)]
+        return list(dict.fromkeys([*rivals, *unnamed, *signs])), len(rivals) == 1
+    if sections and set(prose) <= set(sections):
+        clinical = [c for c in others if _is_clinical(samples[c])]
+        return _in_reading_order([c for c in samples if c in sections + unnamed + clinical]), True
+    rivals = list(dict.fromkeys(sections + prose))
+    if not rivals and not unnamed:
+        rivals = [column for column in others if _is_clinical(samples[column])]
+    return rivals + unnamed, len(rivals) <= 1 and bool(rivals + unnamed)
+
+
+def _is_sign(column: str) -> bool:
+    return section_of(column) == "舌脉"
+
+
+def _in_reading_order(columns: list[str]) -> list[str]:
+    """Sections come in their usual order. Any other column follows the one on its left."""
+    order, ranks, rank = known_names("section"), {}, -1
+    for column in columns:
+        rank = order.index(column_key(column)) if role_of(column) == "section" else rank
+        ranks[column] = rank
+    return sorted(columns, key=ranks.__getitem__)
 
 
 def id_column(table: Table, asked: str | None = None) -> str | None:
@@ -69,24 +89,27 @@ def id_column(table: Table, asked: str | None = None) -> str | None:
     return next((by_key[key] for key in known_names("id") if key in by_key), None)
 
 
-def prose_columns(table: Table) -> list[str]:
-    head = list(islice(table, HEAD))
-    found = []
-    for column in table.columns:
-        cells = [cell[:200] for row in head if (cell := as_typed(row.cells.get(column)))]
-        if cells and len(_HAN.findall("".join(cells))) >= _PROSE * len(cells):
-            found.append(column)
-    return found
+def is_text(cells: Sequence[str]) -> bool:
+    """Whether cells hold Chinese prose, or short clinical notes such as 舌红 (red tongue)."""
+    return _is_prose(cells) or _is_clinical(cells)
 
 
-def split_names(names: str) -> list[str]:
-    return [name for name in re.split("[,，、]", names) if name.strip()]
+def _size(cells: Sequence[str]) -> int:
+    return len(_HAN.findall("".join(cells)))
+
+
+def _is_prose(cells: Sequence[str]) -> bool:
+    return bool(cells) and _size(cells) >= _PROSE * len(cells)
+
+
+def _is_clinical(cells: Sequence[str]) -> bool:
+    """Whether at least half of the Chinese in these cells is findings or treatment."""
+    if not (characters := _size(cells)):
+        return False
+    terms = [term for term in Analysis("。".join(cells)).terms if term.label in _CLINICAL_LABELS]
+    return 2 * sum(term.end - term.start for term in terms) >= characters
 
 
 def _listed(table: Table, name: str) -> list[str]:
     is_one = any(name_key(column) == name_key(name) for column in table.columns)
     return [name] if is_one else split_names(name) or [name]
-
-
-def _having(table: Table, role: str) -> list[str]:
-    return [column for column in table.columns if column_key(column) in known_names(role)]

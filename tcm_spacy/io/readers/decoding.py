@@ -24,8 +24,8 @@ class TextFile:
         """Every line end is \\n. Undecodable bytes become lone surrogates, which fail one row."""
         with self.path.open(encoding=self.encoding, errors="surrogateescape") as file:
             try:
-                yield file.readline().removeprefix("\ufeff")
-                yield from file
+                # Files that were joined keep their BOMs, and Windows' `copy` ends with a Ctrl+Z.
+                yield from (line.removeprefix("\ufeff").removesuffix("\x1a") for line in file)
             except UnicodeError as error:
                 raise InputError(f"{self.name} is not {self.encoding} text throughout.") from error
 
@@ -38,10 +38,10 @@ def text_file(path: Path, name: str, encoding: str | None) -> TextFile:
                 cut = _SAFE_CUT.match(sample, _SAMPLE - 65536)
                 sample = sample[: cut.end()] if cut else sample + file.read()
         encoding = encoding_of(sample)
-        if encoding is None or b"\0" in sample[:2]:  # UTF-16 without a BOM passes for UTF-8
+        if encoding is None:
             raise InputError(
-                f"{name} is not UTF-8, GBK or UTF-16 text, or is damaged. Name its encoding "
-                "with --encoding; rows with undecodable bytes are then reported one by one."
+                f"{name} is not UTF-8, GBK, Big5 or UTF-16 text, or is damaged. Name its "
+                "encoding with --encoding; rows with undecodable bytes are then listed one by one."
             )
     try:
         "".encode(encoding)

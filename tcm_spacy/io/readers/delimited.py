@@ -6,9 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import count, islice
 
 from tcm_spacy.io.readers.cells import is_blank
-from tcm_spacy.io.readers.columns import could_be_name
 from tcm_spacy.io.readers.decoding import TextFile
-from tcm_spacy.io.readers.grid import Header, Line, find_header, grid_table, head_of
+from tcm_spacy.io.readers.grid import grid_table
+from tcm_spacy.io.readers.headers import Header, find_header, shape
+from tcm_spacy.io.readers.lines import Line, head_of
+from tcm_spacy.io.readers.names import could_be_name, is_known_name
 from tcm_spacy.io.readers.table import Table
 
 _SEPARATORS = ",\t;|，；"
@@ -25,7 +27,7 @@ def delimited_table(file: TextFile, expected: Sequence[str]) -> Table:
     padded = header is not None and header.line not in unskipped
 
     def lines() -> Iterator[Line]:
-        for line in _parse(file.lines(), separator, padded=padded):
+        for line in _parse(file.lines(), separator, padded=padded, width=width):
             if header and not all(map(is_blank, line.cells[width:])):
                 problem = f"{len(line.cells)} cells under {width} columns: a cell needs quotes"
                 line = line._replace(problem=problem)
@@ -58,8 +60,10 @@ def find_layout(file: TextFile, expected: Sequence[str]) -> tuple[str, Header | 
     return best[1:]
 
 
-def _parse(lines: Iterable[str], separator: str, *, padded: bool = True) -> Iterator[Line]:
-    """A quote that is never closed fails its own row, and swallows no other."""
+def _parse(
+    lines: Iterable[str], separator: str, *, padded: bool = True, width: int = 0
+) -> Iterator[Line]:
+    """A stray quotation mark swallows no other row. `width` is that of the header, if known."""
     csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
     source = iter(lines)
     again: deque[str] = deque()
@@ -74,9 +78,43 @@ def _parse(lines: Iterable[str], separator: str, *, padded: bool = True) -> Iter
         taken.clear()
         reader = csv.reader(feed(), delimiter=separator, strict=True, skipinitialspace=padded)
         try:
-            yield Line(number, next(reader))
+            cells = next(reader)
         except StopIteration:
             return
         except csv.Error:
-            again.extendleft(reversed(taken[1:]))
+            cells = None
+        if cells is not None and not _are_rows(taken, separator, width):
+            yield Line(number, cells)
+            continue
+        again.extendleft(reversed(taken[1:]))
+        # Many programs write tab-separated text without quoting, so its marks are plain text.
+        plain = taken[0].removesuffix("\n").split(separator)
+        if cells is not None or (separator == "\t" and len(plain) == width):
+            yield Line(number, plain)
+        else:
             yield Line(number, [], "unbalanced quotation marks")
+
+
+def _are_rows(lines: Sequence[str], separator: str, width: int) -> bool:
+    """Whether what reads as one cell of several lines is whole rows between two stray marks."""
+    if len(lines) < 2 or width < 2:
+        return False
+    rows = [line.removesuffix("\n").split(separator) for line in lines if line.strip()]
+    if len(rows) < 2 or any(len(row) != width for row in rows):
+        return False
+    columns = list(zip(*rows, strict=True))
+    quoted = next(column for column in columns if column[0].lstrip().startswith('"'))
+    if any("字" in shape(quoted[0]) and cell and "字" not in shape(cell) for cell in quoted):
+        return False
+    return any(_are_keys(column, separator) for column in columns if column is not quoted)
+
+
+def _are_keys(cells: Sequence[str], separator: str) -> bool:
+    """Whether the cells could be the ids, or the names, of consecutive patients."""
+    first, second = cells[:2]
+    if not first or len(set(map(shape, cells))) > 1:
+        return False
+    if "0" not in shape(first):
+        return separator == "\t" and not any(map(is_known_name, cells))
+    # A numbered list inside a cell begins at 1, and is not filled up with zeros.
+    return second != "1" and (len(second) == len(first) or not first.startswith("0"))

@@ -1,86 +1,88 @@
-"""Find the header in rows of cells, under any title, and name the cells below it."""
+"""Make a table of rows of cells: name the cells, and leave out the rows that are no records."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import islice, zip_longest
-from statistics import median_high
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterator, Sequence
 
-from tcm_spacy.io.readers.cells import as_typed, is_blank
-from tcm_spacy.io.readers.columns import could_be_name, is_known_name, split_names
-from tcm_spacy.io.readers.table import HEAD, Row, Table
+from tcm_spacy.io.readers.headers import (
+    column_names,
+    find_header,
+    header_lines,
+    is_header,
+    is_units,
+    unique_names,
+)
+from tcm_spacy.io.readers.lines import Line, head_of, is_total
+from tcm_spacy.io.readers.names import UNNAMED, could_be_name, known_names, role_of
+from tcm_spacy.io.readers.table import Row, Table
 from tcm_spacy.text.headings import name_key
-
-_LONGEST_TITLE = 30  # rows
-
-
-class Line(NamedTuple):
-    number: int
-    cells: Sequence[Any]
-    problem: str | None = None
-
-    @property
-    def filled(self) -> int:
-        return sum(not is_blank(cell) for cell in self.cells)
-
-
-class Header(NamedTuple):
-    asked: int  # how many of its cells the user named
-    known: int  # and how many have a usual name
-    line: Line
-
-
-def head_of(lines: Iterable[Line]) -> list[Line]:
-    return list(islice((line for line in lines if line.filled), HEAD))
-
-
-def find_header(head: Sequence[Line], expected: Sequence[str]) -> Header | None:
-    """The likeliest of the rows down to the first that is as full as the data."""
-    if not head:
-        return None
-    wanted = {name_key(part) for name in expected for part in (name, *split_names(name))}
-    usual = median_high(line.filled for line in head[len(head) // 2 :])
-    candidates = []
-    for line in head[:_LONGEST_TITLE]:
-        keys = [name_key(as_typed(cell)) for cell in line.cells if could_be_name(as_typed(cell))]
-        known = sum(map(is_known_name, keys)) if line.filled > 1 or usual == 1 else 0
-        candidates.append(Header(len(wanted.intersection(keys)), known, line))
-        if line.filled >= usual > 1 and not _is_caption(line):
-            break
-    if not any(header.asked or header.known for header in candidates):
-        wide = [header for header in candidates if header.line.filled * 2 > usual] or candidates
-        return next((header for header in wide if not _is_caption(header.line)), wide[0])
-    return max(candidates, key=lambda h: (h.asked, h.known, h.line.filled))
-
-
-def _is_caption(line: Line) -> bool:
-    """Labels with their values, such as "导出日期：, 2024-01-01"."""
-    cells = [as_typed(cell).strip().replace("：", ":") for cell in line.cells if not is_blank(cell)]
-    return any(":" in cell for cell in cells) and not all(cell.endswith(":") for cell in cells)
 
 
 def grid_table(name: str, lines: Callable[[], Iterator[Line]], expected: Sequence[str]) -> Table:
-    header = find_header(head_of(lines()), expected)
+    """The table in some lines. Column names that are `expected` help to find its header."""
+    head = head_of(lines())
+    header = find_header(head, expected)
     if header is None:
         return Table(name, [], lambda: iter(()))
-    top = header.line
-    columns = _unique_names(top.cells)
+    top = header_lines(header, head)
+    has_header = len(top) > 1 or is_header(header, head)
+    names = column_names(top)
+    if not has_header and expected and all(map(UNNAMED.fullmatch, expected)):
+        names, last = [], 0
+    else:
+        last = top[-1].number
+        under = next((line for line in head if line.number > last), None)
+        last = under.number if under and is_units(under) else last
+    used = {at for line in head if line.number >= min(last, top[0].number) for at in line.own}
+    names = unique_names([*names, *[""] * (max(used) + 1 - len(names))])
+    columns = [names[at] for at in sorted(used)]
+    # Paged exports repeat the title and the header.
+    furniture = [line.own for line in head if line.number <= last]
+    by_key = _by_key(columns)
 
     def rows() -> Iterator[Row]:
+        order = names
         for line in lines():
-            # Paged exports repeat the header.
-            if line.number <= top.number or line.cells == top.cells:
+            if line.number <= last:
                 continue
-            if line.problem or line.filled:
-                pairs = zip_longest(columns, line.cells[: len(columns)])
-                yield Row(line.number, dict(pairs), line.problem)
+            own = line.own
+            if not own and not line.problem:
+                continue
+            if own in furniture:
+                order = names
+            elif has_header and (again := _header_again(own, by_key)):
+                order = again
+            elif not is_total(line):
+                yield _row(line, order, columns)
 
-    return Table(name, columns, rows)
+    return Table(name, columns, rows, has_header)
 
 
-def _unique_names(cells: Sequence[Any]) -> list[str]:
-    last = max(at for at, cell in enumerate(cells) if not is_blank(cell))
-    names: dict[str, None] = {}
-    for position, cell in enumerate(cells[: last + 1], 1):
-        name = " ".join(as_typed(cell).split()) or f"column {position}"
-        names[f"{name} ({position})" if name in names else name] = None
-    return list(names)
+def _row(line: Line, order: Sequence[str], columns: Sequence[str]) -> Row:
+    def name(at: int) -> str:
+        return order[at] if at < len(order) else f"column {at + 1}"
+
+    cells = dict.fromkeys(columns)
+    for at, value in enumerate(line.cells):
+        if name(at) in cells or value:
+            cells[name(at)] = value
+    return Row(line.number, cells, line.problem, frozenset(map(name, line.repeated)))
+
+
+def _header_again(cells: dict[int, str], by_key: dict[str, str]) -> list[str] | None:
+    """The column at each place, if this row is the header of a second table joined to the first.
+
+    It may spell the names differently, and have them in another order.
+    """
+    if not cells or not all(map(could_be_name, cells.values())):
+        return None
+    meant = {at: by_key.get(name_key(cell)) for at, cell in cells.items()}
+    matched = len(set(meant.values()) - {None})
+    if matched < min(2, len(set(by_key.values()))) or 2 * matched < len(cells):
+        return None
+    return unique_names([meant.get(at) or cells.get(at) for at in range(max(cells) + 1)])
+
+
+def _by_key(columns: Sequence[str]) -> dict[str, str]:
+    """Each column under the key of its name; the text and the id also under their usual names."""
+    roles = {role_of(column): column for column in reversed(columns)}
+    usual = {key: roles[r] for r in ("text", "id") if r in roles for key in known_names(r)}
+    return usual | {name_key(column): column for column in columns}

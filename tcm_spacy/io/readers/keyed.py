@@ -2,12 +2,13 @@
 
 import json
 from collections.abc import Callable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from tcm_spacy.io.readers.cells import as_typed
+from tcm_spacy.io.readers.cells import arrow_rows, as_typed
 from tcm_spacy.io.readers.decoding import TextFile
+from tcm_spacy.io.readers.headers import unique_names
 from tcm_spacy.io.readers.table import HEAD, InputError, Row, Table
 from tcm_spacy.text.headings import name_key
 
@@ -75,8 +76,9 @@ def parquet_table(path: Path, name: str) -> Table:
     def rows() -> Iterator[Row]:
         with opened() as file:
             batches = file.iter_batches(_PARQUET_BATCH, use_threads=False)
-            cells = (row for batch in batches for row in batch.to_pylist())
-            yield from (Row(number, row) for number, row in enumerate(cells, 1))
+            for number, row in enumerate(chain.from_iterable(map(arrow_rows, batches)), 1):
+                yield Row(number, dict(zip(names, row, strict=True)))
 
     with opened() as file:
-        return Table(name, file.schema_arrow.names, rows)
+        names = unique_names(file.schema_arrow.names)
+    return Table(name, names, rows)

@@ -6,7 +6,9 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from tcm_spacy.core.tables import Part
-from tcm_spacy.io.readers.cells import as_typed
+from tcm_spacy.io.readers.cells import Uncalculated, as_typed, has_lost_digits, is_blank
+from tcm_spacy.io.readers.columns import is_text
+from tcm_spacy.io.readers.names import UNNAMED
 from tcm_spacy.io.readers.table import InputError, Row, Table
 from tcm_spacy.text.headings import section_of
 
@@ -16,6 +18,8 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 _NUMBER = re.compile(r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?")
 # What pandas, R, databases and Excel write where there is no value.
 _MISSING = re.compile(r"(?i)nan|n/?a|<na>|null|none|\\N|#(?:N/A|[A-Z]+[!?]|DIV/0!)")
+_LOST_TEXT = re.compile(r"\?{2}[!-~\s]*")
+_UNCALCULATED = "a formula has no saved result: open the workbook in Excel and save it"
 
 
 @dataclass(frozen=True)
@@ -44,16 +48,38 @@ def table_records(
     max_length: int,
     prefix: str = "",
     others: Mapping[str, str] | None = None,
+    *,
+    with_stray_texts: bool = False,
 ) -> Iterator[Record | BadRow]:
     """A row without an id is known by its position, which must not pass for a user's id.
 
     `others` maps the columns that are passed through to their names in the output.
     """
     prefix = prefix or ("#" if key else "")
-    for position, row in enumerate(table, 1):
+    rows = (row for row in table if not _continues_a_record(row, texts, key))
+    for position, row in enumerate(rows, 1):
         typed = as_typed(row.cells.get(key)).strip() if key else ""
-        name = typed or f"{prefix}{position}"
-        yield row_record(name, row, texts, table.name, max_length, others)
+        if has_lost_digits(typed):
+            typed += f"#{position}"  # or two patients whose ids differed at the end would be one
+        elif key and isinstance(row.cells.get(key), Uncalculated):
+            row = row._replace(problem=_UNCALCULATED)
+        read = [*texts, *_stray_texts(row, table)] if with_stray_texts else texts
+        yield row_record(typed or f"{prefix}{position}", row, read, table.name, max_length, others)
+
+
+def _continues_a_record(row: Row, texts: Sequence[str], key: str | None) -> bool:
+    """Whether its text and id are only the lower part of merged cells."""
+    if row.problem or row.repeated.isdisjoint(texts):
+        return False
+    return all(c in row.repeated or is_blank(row.cells.get(c)) for c in (*texts, key or texts[0]))
+
+
+def _stray_texts(row: Row, table: Table) -> list[str]:
+    """Columns without a header that are empty at the top of the table, and hold text here."""
+    if len(row.cells) == len(table.columns):
+        return []
+    stray = [c for c in row.cells if c not in table.columns and UNNAMED.fullmatch(c)]
+    return [column for column in stray if is_text([as_typed(row.cells[column])])]
 
 
 def row_record(
@@ -73,6 +99,8 @@ def row_record(
         parts = (Part(texts[0], 0, len(text)),)
     if row.problem:
         reason = row.problem
+    elif any(isinstance(value, Uncalculated) for value in values):
+        reason = _UNCALCULATED
     elif any(isinstance(value, list | dict) for value in values):
         reason = "the text is a list or an object"
     elif not filled:
@@ -81,6 +109,8 @@ def row_record(
         reason = f"{len(text):,} characters, over the limit of {max_length:,}"
     elif all(_NUMBER.fullmatch(value.strip()) for value in filled.values()):
         reason = "the text is a number"
+    elif all(_LOST_TEXT.fullmatch(value.strip()) for value in filled.values()):
+        reason = "question marks in place of Chinese: it was saved or piped in a Western encoding"
     elif not any(isinstance(value, str | bytes) for value in values):
         reason = "the text is a date or a truth value"
     elif _SURROGATE.search(text) or _SURROGATE.search(key):
@@ -95,7 +125,7 @@ def _joined(cells: Mapping[str, str]) -> tuple[str, tuple[Part, ...]]:
     """A Chinese column name becomes a heading. A blank line cannot be taken for a hard wrap."""
     pieces, parts, start = [], [], 0
     for column, value in cells.items():
-        heading = column.rstrip(":：") + "："
+        heading = re.sub(r" \(.*\)$", "", column).rstrip(":：") + "："
         has_heading = column.isascii() or value.lstrip().replace(":", "：").startswith(heading)
         pieces.append(value if has_heading else heading + value)
         parts.append(Part(column, start, start + len(pieces[-1])))

@@ -1,5 +1,6 @@
 """Find the records in any mix of files and folders."""
 
+import glob
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -9,7 +10,7 @@ from typing import Any
 
 from tcm_spacy.io.readers import columns
 from tcm_spacy.io.readers.books import split_text
-from tcm_spacy.io.readers.decoding import TextFile
+from tcm_spacy.io.readers.cells import has_lost_digits
 from tcm_spacy.io.readers.records import (
     MAX_LENGTH,
     BadRow,
@@ -18,7 +19,7 @@ from tcm_spacy.io.readers.records import (
     row_record,
     table_records,
 )
-from tcm_spacy.io.readers.table import InputError, Row, Table
+from tcm_spacy.io.readers.table import InputError, Row, RunningText, Table
 from tcm_spacy.io.readers.tables import FORMATS, open_file
 from tcm_spacy.text.headings import name_key
 
@@ -29,7 +30,7 @@ class ReadOptions:
     id_column: str | None = None
     encoding: str | None = None
     sheet: str | None = None
-    format: str | None = None  # csv, jsonl, excel, parquet or text; by default from the file name
+    format: str | None = None  # csv, jsonl, excel, word, parquet or text; by default, detected
     split: str | None = None  # for text files: see `split_text`
     max_length: int = MAX_LENGTH
 
@@ -42,17 +43,25 @@ class RecordSource:
 
     def __init__(
         self,
-        paths: Iterable[str | Path],
+        paths: Iterable[str | Path | Table],
         options: ReadOptions | None = None,
         *,
         names: Mapping[Path, str] | None = None,
     ) -> None:
         self.options = options or ReadOptions()
         self.notes: list[str] = []  # what was chosen or left out on the user's behalf
+        self.left_out: list[str] = []  # those of the notes that name something that is not read
+        self.warnings: dict[str, str] = {}  # by source: what was found amiss while reading
         self.files: list[Path] = []
         self._other_columns: dict[str, str] = {}  # the first spelling of each, by its key
         self._readers: list[partial[Iterator[Record | BadRow]]] = []
-        given = list(dict.fromkeys(map(Path, paths)))
+        given: list[Path] = []
+        for one in paths:
+            if isinstance(one, Table):
+                self._add_table(one)
+            else:
+                given += _matching(Path(one))
+        given = list(dict.fromkeys(given))
         for path in given:
             if not path.is_dir():
                 self._add(path, (names or {}).get(path, str(path) if given[1:] else path.name))
@@ -62,9 +71,9 @@ class RecordSource:
                 try:
                     self._add(file, name)
                 except InputError as error:
-                    if file.suffix.lower() != ".txt":
+                    if FORMATS.get(file.suffix.lower(), "") not in (None, "word"):
                         raise
-                    # Such a file is one row among many.
+                    # A file of running text is one row among many.
                     self._readers.append(partial(iter, [BadRow(name, str(error), name, 1)]))
 
     @property
@@ -91,7 +100,7 @@ class RecordSource:
             else:
                 others += 1
         if others:
-            self.notes.append(f"{folder}: left out {others} file(s) of other types")
+            self._leave_out(f"{folder}: left out {others} file(s) of other types")
         if not found:
             raise InputError(f"{folder} holds no file of these types: {' '.join(FORMATS)}")
         return found
@@ -108,10 +117,10 @@ class RecordSource:
             sheet=options.sheet,
             expected=[*options.text_columns, *filter(None, [options.id_column])],
         )
-        if isinstance(opened, TextFile):
-            self._readers.append(partial(self._text_records, opened))
-            return
-        tables = [table for table in opened if table.columns or any(table)]
+        texts = [part for part in opened if isinstance(part, RunningText)]
+        self._readers += [partial(self._text_records, text) for text in texts]
+        tables = [part for part in opened if isinstance(part, Table)]
+        tables = [table for table in tables if table.columns or any(table)]
         refusals = []
         for table in tables:
             try:
@@ -121,9 +130,13 @@ class RecordSource:
                 if not isinstance(error, columns.NoTextColumn) and not options.text_columns:
                     raise
                 refusals.append(error)
-                self.notes.append(f"Left out {table.name}. {table.listing()}")
-        if refusals and len(refusals) == len(tables):
+                self._leave_out(f"Left out {table.name}. {table.listing()}")
+        if refusals and len(refusals) == len(tables) and not texts:
             raise refusals[0]
+
+    def _leave_out(self, note: str) -> None:
+        self.notes.append(note)
+        self.left_out.append(note)
 
     def _add_table(self, table: Table) -> None:
         texts = columns.text_columns(table, self.options.text_columns)
@@ -131,7 +144,7 @@ class RecordSource:
         note = f"{table.name}: text from {', '.join(texts)}; ids from {key or 'the row order'}"
         if unread := [column for column in table.columns if column not in (*texts, key)]:
             note += f"; not read: {', '.join(unread)}"
-        self.notes.append(note)
+        (self._leave_out if unread and not self.options.text_columns else self.notes.append)(note)
         others: dict[str, str] = {}
         for column in unread:
             is_twin = self._other_columns.get(name_key(column)) in others.values()
@@ -143,9 +156,19 @@ class RecordSource:
         self, table: Table, texts: list[str], key: str | None, others: dict[str, str]
     ) -> Iterator[Record | BadRow]:
         prefix = f"{table.name}:" if self.has_many_sources else ""
-        return table_records(table, texts, key, self.options.max_length, prefix, others)
+        is_chosen = not self.options.text_columns
+        limit = self.options.max_length
+        for record in table_records(
+            table, texts, key, limit, prefix, others, with_stray_texts=is_chosen
+        ):
+            if "#" in record.id and has_lost_digits(record.id.rpartition("#")[0]):
+                self.warnings[table.name] = (
+                    f"{table.name}: long ids were stored as numbers, and Excel has lost their last "
+                    "digits. Each got its position after a #. Export them again as text."
+                )
+            yield record
 
-    def _text_records(self, file: TextFile) -> Iterator[Record | BadRow]:
+    def _text_records(self, file: RunningText) -> Iterator[Record | BadRow]:
         split, name = self.options.split, os.path.splitext(file.name)[0]
         position = 0
         for position, (line, text) in enumerate(split_text(file.lines(), split), 1):
@@ -155,8 +178,18 @@ class RecordSource:
             if isinstance(record, BadRow) and len(text) > self.options.max_length:
                 record = replace(record, reason=f"{record.reason} (see --split)")
             yield record
+        if position == 1 and split not in (None, "lines", "paragraphs", "cases"):
+            self.warnings[file.name] = f"{file.name} is one record: {split!r} cuts it nowhere."
         if not position:
             yield BadRow(name, "the file is empty", file.name, 1)
+
+
+def _matching(path: Path) -> list[Path]:
+    """The files that a name with * or ? stands for. Windows' shells leave that to the program."""
+    if path.exists() or not {"*", "?"} & set(str(path)):
+        return [path]
+    found = map(Path, sorted(glob.glob(str(path).replace("[", "[[]"))))
+    return [file for file in found if not file.name.startswith("~$")] or [path]
 
 
 def read_records(*paths: str | Path, **options: Any) -> RecordSource:

@@ -1,100 +1,80 @@
-"""Excel workbooks, with numbers shown as their format shows them: 00123."""
+"""Excel and WPS workbooks, with each cell as the spreadsheet shows it."""
 
 import re
-import warnings
-import zipfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
-from io import StringIO
 from pathlib import Path
 from typing import Any
 
-from tcm_spacy.io.readers.grid import Line, grid_table
-from tcm_spacy.io.readers.table import InputError, Table
+import python_calamine as calamine
 
-_PADDED = re.compile("0{2,}")
-_LINE_END = re.compile(r"(?:\r|_x000D_)+\n?")
+from tcm_spacy.io.readers.cells import Uncalculated
+from tcm_spacy.io.readers.grid import grid_table
+from tcm_spacy.io.readers.lines import Line, Merge, merged_lines
+from tcm_spacy.io.readers.table import InputError, Table, chosen_sheets, readable
+from tcm_spacy.io.readers.workbook_details import Details, sheet_details
 
-Sheets = list[tuple[str, bool, Callable[[], Iterator[Line]]]]  # title, visible, lines
+_LINE_END = re.compile(r"\r+\n?")
 
 
 def sheet_tables(path: Path, name: str, sheet: str | None, expected: Sequence[str]) -> list[Table]:
     """The named sheet, or every visible one that is not empty."""
-    with _readable(name):
-        sheets = _xlsx_sheets(path, name) if zipfile.is_zipfile(path) else _xls_sheets(path)
-    chosen = [
-        (title, lines)
-        for title, visible, lines in sheets
-        if (visible if sheet is None else title.strip().casefold() == sheet.strip().casefold())
+    with _opened(path, name) as book:
+        visible = {
+            one.name: one.visible == calamine.SheetVisibleEnum.Visible
+            for one in book.sheets_metadata
+            if one.typ == calamine.SheetTypeEnum.WorkSheet
+        }
+        titles = chosen_sheets(visible, sheet, name)
+        details = sheet_details(path, titles)
+    tables = [
+        grid_table(f"{name}[{title}]", partial(_lines, path, name, title, details[title]), expected)
+        for title in titles
     ]
-    if sheet is not None and not chosen:
-        titles = ", ".join(title for title, *_ in sheets)
-        raise InputError(f"{name} has no sheet {sheet!r}. Its sheets are: {titles}.")
-    tables = [grid_table(f"{name}[{title}]", lines, expected) for title, lines in chosen]
     return [table for table in tables if table.columns]
 
 
 @contextmanager
-def _readable(name: str) -> Iterator[None]:
-    try:
-        yield
-    except OSError:
-        raise
-    except Exception as error:  # the XML, zip and BIFF parsers each have their own
-        raise InputError(
-            f"{name} is damaged, has a password, or is not an Excel workbook (some systems name "
-            "a web page .xls). Open it in Excel and save it as .xlsx."
-        ) from error
+def _opened(path: Path, name: str) -> Iterator[calamine.CalamineWorkbook]:
+    # Given a file and not a name, calamine goes by the content and not by the suffix.
+    with readable(name, "an Excel workbook"), path.open("rb") as file:
+        try:
+            with calamine.load_workbook(file) as book:
+                yield book
+        except calamine.CalamineError as error:
+            if "Cell limit" not in str(error):
+                raise
+            raise InputError(
+                f"{name} has a stray cell far from its table. Press Ctrl+End in Excel to find it."
+            ) from None
 
 
-def _xlsx_sheets(path: Path, name: str) -> Sheets:
-    from openpyxl import load_workbook
-
-    @contextmanager
-    def opened() -> Iterator[Any]:
-        with path.open("rb") as file:
-            with warnings.catch_warnings(action="ignore"):  # about styles, which we do not read
-                book = load_workbook(file, read_only=True, data_only=True)
-            yield book
-
-    def lines(title: str) -> Iterator[Line]:
-        with _readable(name), opened() as book:
-            sheet = book[title]
-            sheet.reset_dimensions()  # some exporters state too few rows
-            for number, row in enumerate(sheet.iter_rows(), 1):
-                yield Line(number, [_shown(cell.value, cell.number_format) for cell in row])
-
-    with opened() as book:
-        return [
-            (sheet.title, sheet.sheet_state == "visible", partial(lines, sheet.title))
-            for sheet in book.worksheets
-        ]
+def _lines(path: Path, name: str, title: str, details: Details) -> Iterator[Line]:
+    with _opened(path, name) as book:
+        sheet = book.get_sheet_by_name(title, load_merged_cells=True)
+    merges = [Merge(left, top, bottom) for (top, left), (bottom, _) in sheet.merged_cell_ranges]
+    with readable(name, "an Excel workbook"):
+        yield from merged_lines(_rows(sheet, details), merges)
 
 
-def _xls_sheets(path: Path) -> Sheets:
-    import xlrd
-
-    book = xlrd.open_workbook(path, formatting_info=True, logfile=StringIO())
-
-    def value(cell: Any) -> Any:
-        if cell.ctype == xlrd.XL_CELL_DATE:
-            return xlrd.xldate_as_datetime(cell.value, book.datemode)
-        if cell.ctype == xlrd.XL_CELL_ERROR:
-            return xlrd.error_text_from_code[cell.value]
-        style = book.format_map.get(book.xf_list[cell.xf_index].format_key)
-        return _shown(cell.value, style and style.format_str)
-
-    def lines(sheet: Any) -> Iterator[Line]:
-        for number, row in enumerate(sheet.get_rows(), 1):
-            yield Line(number, [value(cell) for cell in row])
-
-    return [(sheet.name, not sheet.visibility, partial(lines, sheet)) for sheet in book.sheets()]
+def _rows(sheet: calamine.CalamineSheet, details: Details) -> Iterator[list[Any]]:
+    """From the cell A1, though calamine leaves out empty columns on the left."""
+    margin = [None] * (sheet.start[1] if sheet.start else 0)
+    last_row = max(details, default=-1)
+    rows = sheet.iter_rows(preserve_errors=True)
+    for number in range(max(sheet.end[0] if sheet.end else -1, last_row) + 1):
+        cells = margin + [_shown(value) for value in next(rows, [])]
+        for column, detail in details.get(number, {}).items():
+            cells += [None] * (column + 1 - len(cells))
+            if isinstance(detail, Uncalculated):
+                cells[column] = detail
+            elif isinstance(cells[column], int | float):
+                cells[column] = f"{cells[column]:0{detail}.0f}"
+        yield cells
 
 
-def _shown(value: Any, number_format: str | None) -> Any:
+def _shown(value: Any) -> Any:
     if isinstance(value, str):
         return _LINE_END.sub("\n", value)
-    if isinstance(value, int | float) and number_format and _PADDED.fullmatch(number_format):
-        return f"{value:0{len(number_format)}.0f}"
-    return value
+    return value.value if isinstance(value, calamine.CellError) else value

@@ -104,7 +104,8 @@ def test_a_bad_csv_row_swallows_no_other(read, line, reason):
         ("a.xls", b"<html><table></table></html>", "web page"),
         ("a.parquet", b"id,text", "Parquet"),
         ("a.csv", b"\xff\xff\x81\x00", "--encoding"),
-        ("a.docx", b"", "--format"),
+        ("a.pdf", b"", "--format"),
+        ("a.doc", b"\xd0\xcf\x11\xe0 cut short", "damaged"),
     ],
 )
 def test_an_unreadable_file_is_refused_with_the_cause(read, name, content, message):

@@ -16,7 +16,8 @@ from tcm_spacy.components.syndrome.training.cases import SPLITS, Case, named_cas
 from tcm_spacy.components.syndrome.training.public import public_corpus
 from tcm_spacy.io.readers import BadRow, InputError, Table, as_typed, read_table
 from tcm_spacy.io.readers.cells import FORMULA
-from tcm_spacy.io.readers.columns import split_names, text_columns
+from tcm_spacy.io.readers.columns import text_columns
+from tcm_spacy.io.readers.names import split_names
 from tcm_spacy.io.readers.records import MAX_LENGTH, table_records
 from tcm_spacy.text.headings import name_key
 from tcm_spacy.training.command import run

@@ -1,0 +1,138 @@
+"""Find the header in rows of cells: under any title, and in one row or several."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from statistics import median_high
+from typing import Any, NamedTuple
+
+from tcm_spacy.io.readers.cells import as_typed
+from tcm_spacy.io.readers.lines import Line
+from tcm_spacy.io.readers.names import could_be_name, is_known_name, known_names, split_names
+from tcm_spacy.text.folding import HAN
+from tcm_spacy.text.headings import name_key
+
+_LONGEST_TITLE = 30  # rows
+_HAN = re.compile(f"[{HAN}]+")
+_DIGITS = re.compile(r"\d+")
+_UNIT = re.compile(r"[(\[].{1,12}[)\]]|[a-zμ%°]{1,6}|[\w^*×%]{1,8}/[a-z]{1,4}|[-—/]*")
+
+
+class Header(NamedTuple):
+    asked: int  # how many of its cells the user named
+    known: int  # and how many have a usual name
+    line: Line
+
+
+def find_header(head: Sequence[Line], expected: Sequence[str]) -> Header | None:
+    """The likeliest of the rows down to the first that is as full as the data."""
+    if not head:
+        return None
+    wanted = {name_key(part) for name in expected for part in (name, *split_names(name))}
+    usual = median_high(line.filled for line in head[len(head) // 2 :])
+    candidates = []
+    for line in head[:_LONGEST_TITLE]:
+        names = list(filter(could_be_name, map(as_typed, line.cells)))
+        known = sum(map(is_known_name, names)) if line.filled > 1 or usual == 1 else 0
+        candidates.append(Header(len(wanted.intersection(map(name_key, names))), known, line))
+        if line.filled >= usual > 1 and not _is_caption(line):
+            break
+    if not any(header.asked or header.known for header in candidates):
+        wide = [header for header in candidates if header.line.filled * 2 > usual] or candidates
+        return next((header for header in wide if not _is_caption(header.line)), wide[0])
+    return max(candidates, key=lambda h: (h.asked, h.known, h.line.filled))
+
+
+def _is_caption(line: Line) -> bool:
+    """Whether a row holds labels with their values, such as "导出日期：, 2024-01-01"."""
+    cells = [cell.replace("：", ":") for cell in line.own.values()]
+    return any(":" in cell for cell in cells) and not all(cell.endswith(":") for cell in cells)
+
+
+def shape(cell: str) -> str:
+    """What the cells of one column have in common: A001 and A27 both give A0."""
+    return _HAN.sub("字", _DIGITS.sub("0", cell.strip()))
+
+
+def is_header(header: Header, head: Sequence[Line]) -> bool:
+    """Whether the row is more like names than like the records under it."""
+    if header.asked or header.known > 1:
+        return True
+    top = header.line
+    below = [line.own for line in head if line.number > top.number and line.cells != top.cells]
+    evidence = 2 * header.known
+    for at, name in top.own.items():
+        cells = [row[at] for row in below if at in row]
+        shapes = set(map(shape, cells))
+        is_numbered_alike = "0" in shape(name) and shape(name) in shapes
+        if is_numbered_alike or name in cells or not could_be_name(name):
+            evidence -= 1
+        elif (
+            name_key(name).endswith(known_names("ending"))
+            or (name.isascii() and any(map(_HAN.search, cells)))
+            or (shapes and all("0" in one and "字" not in one for one in shapes))
+        ):
+            evidence += 1
+    return evidence > 0
+
+
+def header_lines(header: Header, head: Sequence[Line]) -> list[Line]:
+    """All the rows of a header, as where 四诊 (examinations) stands above 舌象 and 脉象."""
+    first = last = head.index(header.line)
+    while first and _continues(head[first - 1], head[first]):
+        first -= 1
+    while last + 1 < len(head) and _continues(head[last], head[last + 1]):
+        last += 1
+    return list(head[first : last + 1])
+
+
+def _continues(upper: Line, lower: Line) -> bool:
+    above, below = upper.own, lower.own
+    is_next = lower.number == upper.number + 1
+    if not is_next or upper.filled < 2 or _is_caption(upper) or not below:
+        return False
+    if not all(map(could_be_name, [*above.values(), *below.values()])):
+        return False
+    known = sum(map(is_known_name, below.values()))
+    if lower.repeated or known == len(below):
+        return True
+    # Without merged cells, a name over several columns shows as a gap on its right.
+    under_groups = all(at not in above or (at + 1 in below and at + 1 not in above) for at in below)
+    return known > 0 and under_groups
+
+
+def is_units(line: Line) -> bool:
+    """Whether a row gives the columns' units, such as 岁 (years) and mmHg."""
+    keys = [name_key(cell) for cell in line.own.values()]
+    units = [key.strip("()[]") in known_names("unit") for key in keys]
+    return any(units) and all(
+        is_unit or _UNIT.fullmatch(key) or key in known_names("text")
+        for key, is_unit in zip(keys, units, strict=True)
+    )
+
+
+def column_names(lines: Sequence[Line]) -> list[str]:
+    """A name for each place. The lowest row gives it, and the one above tells twins apart."""
+    width = max(len(line.cells) for line in lines)
+    names, groups = [""] * width, [""] * width
+    for line in lines:
+        own, group = line.own, ""
+        for at in range(width):
+            group = (names[at] or group) if at in own else ""
+            if at in own:
+                names[at], groups[at] = own[at], group if group != own[at] else ""
+    counts = Counter(names)
+    for at, (name, group) in enumerate(zip(names, groups, strict=True)):
+        if group and is_known_name(group) and not is_known_name(name):
+            names[at] = f"{group} ({name})"
+        elif group and counts[name] > 1:
+            names[at] = f"{name} ({group})"
+    return unique_names(names)
+
+
+def unique_names(cells: Sequence[Any]) -> list[str]:
+    names: dict[str, None] = {}
+    for position, cell in enumerate(cells, 1):
+        name = " ".join(as_typed(cell).split()) or f"column {position}"
+        names[f"{name} ({position})" if name in names else name] = None
+    return list(names)

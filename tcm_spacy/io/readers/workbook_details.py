@@ -1,0 +1,108 @@
+"""The two things about a cell that calamine does not tell.
+
+A number in the format 00000 shows as 00123, and a formula may have no saved result.
+"""
+
+import re
+import zipfile
+from collections import defaultdict
+from collections.abc import Sequence
+from io import StringIO
+from pathlib import Path
+from xml.etree import ElementTree
+
+from tcm_spacy.io.readers.cells import Uncalculated
+
+# By row and column, from 0: the digits that a number is filled up to, or a formula's mark.
+Details = dict[int, dict[int, int | Uncalculated]]
+
+OLE = b"\xd0\xcf\x11\xe0"  # how the binary files of Office 97 to 2003 begin
+_PADDED = re.compile("0{2,}")
+_FORMULA = re.compile(rb"<(?:\w+:)?f[ >]")
+
+
+def sheet_details(path: Path, titles: Sequence[str]) -> dict[str, Details]:
+    """The details of the sheets with these titles."""
+    details: dict[str, Details] = {title: defaultdict(dict) for title in titles}
+    with path.open("rb") as file:
+        is_xls = file.read(len(OLE)) == OLE
+    if is_xls:
+        _read_xls(path, details)
+    else:
+        with zipfile.ZipFile(path) as archive:
+            if "xl/workbook.xml" in archive.namelist():
+                _read_xlsx(archive, details)
+    return details
+
+
+def _read_xls(path: Path, details: dict[str, Details]) -> None:
+    import xlrd
+
+    with xlrd.open_workbook(path, formatting_info=True, on_demand=True, logfile=StringIO()) as book:
+        codes = {key: style.format_str for key, style in book.format_map.items()}
+        widths = _widths([codes.get(style.format_key) for style in book.xf_list])
+        for title in details if widths else ():
+            for row, cells in enumerate(book.sheet_by_name(title).get_rows()):
+                for column, cell in enumerate(cells):
+                    if cell.xf_index in widths:
+                        details[title][row][column] = widths[cell.xf_index]
+
+
+def _widths(codes: Sequence[str | None]) -> dict[int, int]:
+    """The number of digits of each style that fills up with zeros."""
+    return {style: len(code) for style, code in enumerate(codes) if _PADDED.fullmatch(code or "")}
+
+
+def _read_xlsx(archive: zipfile.ZipFile, details: dict[str, Details]) -> None:
+    def find(part: str, query: str) -> list[ElementTree.Element]:
+        is_there = part in archive.namelist()
+        return ElementTree.fromstring(archive.read(part)).findall(query) if is_there else []
+
+    formats = find("xl/styles.xml", "{*}numFmts/*")
+    codes = {one.get("numFmtId"): one.get("formatCode") for one in formats}
+    widths = _widths([codes.get(x.get("numFmtId")) for x in find("xl/styles.xml", "{*}cellXfs/*")])
+    # A program that does not calculate asks Excel to, and may write 0 for each result.
+    zero_is_unknown = bool(find("xl/workbook.xml", "{*}calcPr[@fullCalcOnLoad='1']"))
+    targets = {x.get("Id"): x.get("Target", "") for x in find("xl/_rels/workbook.xml.rels", "*")}
+    for sheet in find("xl/workbook.xml", "{*}sheets/*"):
+        target = next(targets[value] for key, value in sheet.items() if key.endswith("}id"))
+        part = target[1:] if target.startswith("/") else f"xl/{target}"
+        if (title := sheet.get("name")) in details and (widths or _has_formulas(archive, part)):
+            _read_sheet(archive, part, widths, zero_is_unknown, details[title])
+
+
+def _has_formulas(archive: zipfile.ZipFile, part: str) -> bool:
+    with archive.open(part) as file:
+        block = b""
+        while more := file.read(1 << 20):
+            block = block[-16:] + more
+            if _FORMULA.search(block):
+                return True
+    return False
+
+
+def _read_sheet(
+    archive: zipfile.ZipFile,
+    part: str,
+    widths: dict[int, int],
+    zero_is_unknown: bool,
+    into: Details,
+) -> None:
+    from xlsxwriter.utility import xl_cell_to_rowcol
+
+    row = -1
+    with archive.open(part) as file:
+        for _, element in ElementTree.iterparse(file):
+            if not element.tag.endswith("}row"):
+                continue
+            row, column = int(element.get("r", row + 2)) - 1, -1
+            for cell in element:
+                column = xl_cell_to_rowcol(cell.get("r"))[1] if cell.get("r") else column + 1
+                value = cell.findtext("{*}v")
+                is_missing = value is None or (not value and cell.get("t") != "str")
+                is_missing |= zero_is_unknown and value == "0"
+                if is_missing and cell.find("{*}f") is not None:
+                    into[row][column] = Uncalculated()
+                elif value and (width := widths.get(int(cell.get("s", 0)))):
+                    into[row][column] = width
+            element.clear()
