@@ -76,7 +76,7 @@ commands:
         python -m tcm_spacy.training.assemble ${vars.runs}/pipeline
         tcm_sections ${vars.ner_model}:tcm_ner tcm_terms tcm_context
         ${vars.runs}/quantities/model-best:tcm_quantities
-        ${vars.runs}/quantity_linker/model-best:tcm_quantity_linker tcm_prescriptions
+        ${vars.runs}/quantity_linker/model-best:tcm_quantity_linker tcm_prescriptions tcm_codes
         ${vars.syndrome_model}:tcm_syndrome ${vars.syndrome_model}:tcm_syndrome_rules
         ${vars.runs}/depression/model-best:tcm_depression ${vars.runs}/intent/model-best:tcm_intent
     deps: ["${vars.ner_model}/tcm_ner", "${vars.runs}/quantities/model-best", "${vars.runs}/quantity_linker/model-best", "${vars.syndrome_model}/tcm_syndrome", "${vars.runs}/depression/model-best", "${vars.runs}/intent/model-best"]
@@ -140,6 +140,15 @@ commands:
       - "python -m tcm_spacy.components.tokenizer.training.mine_terms '${vars.mining_data}' ${vars.runs}/new_terms.tsv"
     deps: ["${vars.mining_data}"]
     outputs: ["${vars.runs}/new_terms.tsv"]
+  - name: codes-fit
+    help: "Fit the ranking of codes; to ship it, copy it to tcm_spacy/components/codes/data/"
+    script:
+      - "python -m tcm_spacy.components.codes.training.ranking fit ${vars.corpora}/codes/icd10.xlsx ${vars.corpora}/codes/CHIP-CDN_train.json ${vars.runs}/codes/ranking.tsv"
+    outputs: ["${vars.runs}/codes/ranking.tsv"]
+  - name: codes-evaluate
+    help: "Score the shipped ranking of codes, and TF-IDF"
+    script:
+      - "python -m tcm_spacy.components.codes.training.ranking evaluate ${vars.corpora}/codes/icd10.xlsx ${vars.corpora}/codes/CHIP-CDN_train.json"
   - name: ner-convert
     help: "Convert the entity labels of ner_data"
     script:
@@ -710,6 +719,12 @@ assets:
   - dest: assets/corpora/ner/chip_cdee/CHIP-CDEE_train.json
     description: Apply for CBLUE at https://tianchi.aliyun.com/dataset/95414
     checksum: "9d0700a4db79dcd849e7818c0f144d06"
+  - dest: assets/corpora/codes/CHIP-CDN_train.json
+    description: Apply for CBLUE at https://tianchi.aliyun.com/dataset/95414
+    checksum: "2940ff04e91f52722f10010e5cbc1f18"
+  - dest: assets/corpora/codes/icd10.xlsx
+    description: The ICD-10 workbook (北京临床版v601) that comes with CHIP-CDN
+    checksum: "4afcf3befe4e100bbd78671aa6cc0120"
   - dest: assets/corpora/quantity/yidu_s4k/train.json
     url: https://raw.githubusercontent.com/kayson666/CCKS2019-NER/b5ab877141b5170ba9c1f6c9ff232b77c0849b59/BiLSTM-CRF/data/train.json
     checksum: "2a66f3e56ee10351ec07d018a658a44e"

@@ -15,6 +15,8 @@ from tcm_spacy.core.fields import Field as Field
 from tcm_spacy.core.tables import table as table
 
 if TYPE_CHECKING:
+    from tcm_spacy.components.codes.user_tables import add_codes as add_codes
+    from tcm_spacy.components.codes.user_tables import find_codes as find_codes
     from tcm_spacy.components.context.results import Assertion as Assertion
     from tcm_spacy.components.depression.configure import (
         configure_depression as configure_depression,
@@ -34,6 +36,8 @@ if TYPE_CHECKING:
 
 # Imported on first use: spaCy imports this package for unrelated pipelines too.
 _PUBLIC = {
+    "add_codes": "tcm_spacy.components.codes.user_tables",
+    "find_codes": "tcm_spacy.components.codes.user_tables",
     "Assertion": "tcm_spacy.components.context.results",
     "add_intent": "tcm_spacy.components.intent.user_intents",
     "remove_intent": "tcm_spacy.components.intent.user_intents",

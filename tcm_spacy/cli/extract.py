@@ -6,7 +6,7 @@ import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import partial
 from pathlib import Path
@@ -116,6 +116,10 @@ def command(
     ] = defaults.REPORT_RECORDS,
     model: Annotated[str, _option("Run", "A pipeline's name or folder.")] = defaults.MODEL,
     terms: Annotated[Path | None, _option("Run", "A file of your own terms to add.")] = None,
+    codes: Annotated[
+        list[str] | None,
+        _option("Run", "Your own table of codes and names. Repeat for more.", metavar="NAME=FILE"),
+    ] = None,
     processes: Annotated[int, _option("Run", "Worker processes, one a core.", min=1)] = 1,
     timeout: Annotated[
         float, _option("Run", "Seconds allowed for each 100,000 characters of a record.", min=1)
@@ -129,6 +133,7 @@ def command(
     """
     from tqdm import tqdm
 
+    from tcm_spacy.components.codes.user_tables import UserTable
     from tcm_spacy.io.extraction import Pipeline
     from tcm_spacy.io.outputs import OutputOptions, Outputs
     from tcm_spacy.io.run import run
@@ -144,6 +149,7 @@ def command(
     report = partial(ReportWriter, most_records=report_records)
     writing = OutputOptions(overwrite, table, table_format, matrix_terms, matrix_by, report)
     try:
+        tables = tuple(map(UserTable.from_option, codes or ()))
         with _source(inputs, reading) as source:
             outputs = Outputs(output, writing, inputs=source.files)
             _say([] if quiet else source.notes)
@@ -152,7 +158,7 @@ def command(
                 summary = run(
                     source,
                     outputs,
-                    Pipeline.from_files(model, terms),
+                    replace(Pipeline.from_files(model, terms), changes=tables),
                     processes=processes,
                     timeout=timeout,
                     progress=_Progress(bar, lists_all=outputs.errors_at is None),

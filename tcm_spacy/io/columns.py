@@ -20,6 +20,8 @@ def arrow_type(kind: Any) -> pa.DataType:
         return arrow_type(type(get_args(kind)[0]))
     if get_origin(kind) in (list, tuple):
         return pa.list_(arrow_type(get_args(kind)[0]))
+    if get_origin(kind) is dict:
+        return pa.map_(*map(arrow_type, get_args(kind)))
     return pa.struct(arrow_fields(kind)) if is_dataclass(kind) else _SCALARS[kind]
 
 

@@ -1,7 +1,7 @@
 """Run the pipeline over one chunk of records, so that a failure costs one row."""
 
 import hashlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -37,6 +37,8 @@ class Pipeline:
     terms: tuple[Term, ...] = ()
     # Spark reuses its workers, which must not answer from a folder's earlier weights.
     saved_at: int = 0
+    # Further changes to the loaded pipeline, such as code tables. Their repr tells them apart.
+    changes: tuple[Callable[[Language], None], ...] = ()
 
     @classmethod
     def from_files(cls, model: str | Path, terms: str | Path | None) -> Self:
@@ -53,7 +55,7 @@ class Pipeline:
 
     def fingerprint(self) -> bytes:
         """Differs when the weights, terms, lexicon or code do."""
-        digest = hashlib.sha256(repr(self.terms).encode())
+        digest = hashlib.sha256(repr((self.terms, self.changes)).encode())
         package = Path(__file__).parent.parent
         folders = [*package.rglob("data"), *filter(None, [self.load().path])]
         files = [*package.rglob("*.py"), *(p for folder in folders for p in folder.rglob("*"))]
@@ -74,6 +76,8 @@ def _load(pipeline: Pipeline) -> Language:
     try:
         if pipeline.terms:
             add_terms(nlp, pipeline.terms)
+        for change in pipeline.changes:
+            change(nlp)
     except ValueError as error:
         raise InputError(str(error)) from error
     nlp.max_length = 1 << 31  # the reader applies the user's limit

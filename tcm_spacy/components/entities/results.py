@@ -6,6 +6,7 @@ from functools import partial
 
 from spacy.tokens import Doc
 
+from tcm_spacy.components.codes.results import codes_by_span
 from tcm_spacy.components.context.results import NOT_ASSESSED, is_affirmed
 from tcm_spacy.components.syndrome.results import elements_named
 from tcm_spacy.core.fields import Field
@@ -38,6 +39,7 @@ class EntityRow:
     source: str | None
     elements: list[str]
     date: str | None
+    codes: dict[str, str]
 
 
 def proposed_by(doc: Doc, source: str) -> Sequence[Proposal]:
@@ -76,7 +78,7 @@ def entity_rows(doc: Doc) -> list[Cells]:
     from tcm_spacy.text.timeline import date_at
 
     known = analysis(doc)
-    text = known.text
+    text, codes = known.text, codes_by_span(doc)
     return [
         {
             "text": text[entity.start : entity.end],
@@ -88,6 +90,7 @@ def entity_rows(doc: Doc) -> list[Cells]:
             "source": entity.source,
             "elements": elements_named(entity.normal, entity.label),
             "date": date_at(known, entity.start),
+            "codes": codes.get((entity.start, entity.end), {}),
         }
         for entity in entities(doc)
     ]
@@ -95,7 +98,8 @@ def entity_rows(doc: Doc) -> list[Cells]:
 
 @table("entities", EntityRow, position=10)
 def _rows(record: Extracted) -> Iterable[Cells]:
-    return record.found["entities"]
+    for row in record.found["entities"]:
+        yield {**row, "codes": [f"{system}:{code}" for system, code in row["codes"].items()]}
 
 
 def _affirmed_terms(label: str, record: Extracted) -> Iterator[tuple[str, int]]:
