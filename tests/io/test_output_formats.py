@@ -39,7 +39,7 @@ def test_csv_workbook_and_dataframes_agree(sample_outputs, samples, read_csv):
 
 
 def test_parquet_holds_the_records(sample_outputs):
-    rows = pq.read_table(sample_outputs / "a.parquet").to_pylist()
+    rows = pq.read_table(sample_outputs / "a.parquet").to_pylist(maps_as_pydicts="strict")
     for measurement in (one for row in rows for one in row["measurements"]):
         measurement["value"] = measurement.pop("values") or measurement["value"]
     assert rows == lines(sample_outputs / "a.jsonl")

@@ -97,11 +97,11 @@ def _code_and_name(row: Sequence[str]) -> tuple[str, str]:
 def _grids(path: Path) -> Iterator[list[list[str]]]:
     """The cells of each sheet. What the readers take for a header may be the first code."""
     format = FORMATS.get(path.suffix.lower()) or "text"
-    opened = open_file(path, str(path), format=format)
-    if isinstance(opened, list):
-        yield from map(_cells, opened)
-    else:
-        yield _cells_of_lines([line.strip(" \r\n") for line in opened.lines() if line.strip()])
+    for part in open_file(path, str(path), format=format):
+        if isinstance(part, Table):
+            yield _cells(part)
+        else:
+            yield _cells_of_lines([line.strip(" \r\n") for line in part.lines() if line.strip()])
 
 
 def _cells(table: Table) -> list[list[str]]:
