@@ -12,6 +12,7 @@ from tcm_spacy import components as components
 from tcm_spacy import training as training
 from tcm_spacy.core import encoders as encoders
 from tcm_spacy.core.fields import Field as Field
+from tcm_spacy.core.tables import declare_safe as declare_safe
 from tcm_spacy.core.tables import table as table
 
 if TYPE_CHECKING:
@@ -53,7 +54,7 @@ _PUBLIC = {
     "to_dataframes": "tcm_spacy.io.frames",
     "to_record": "tcm_spacy.core.record",
 }
-__all__ = ["Field", "load", "table", *_PUBLIC]
+__all__ = ["Field", "declare_safe", "load", "table", *_PUBLIC]
 
 
 def load(**overrides: Any) -> Language:

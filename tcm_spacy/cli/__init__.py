@@ -1,8 +1,13 @@
 """The `tcm-spacy` program."""
 
+import codecs
+import io
+import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from importlib import import_module
+from threading import current_thread, main_thread
 
 import typer
 
@@ -28,4 +33,28 @@ def main(arguments: Sequence[str] | None = None) -> None:
         asked = arguments[:1] == [name]
         command = import_module(f"{__name__}.{name}").command if asked else lambda: None
         app.command(name, short_help=summary)(command)
-    app(arguments, prog_name="tcm-spacy")
+    _write_any_character()
+    with _stopping_like_ctrl_c():
+        app(arguments, prog_name="tcm-spacy")
+
+
+def _write_any_character() -> None:
+    """Windows gives redirected output the locale's encoding, which lacks some characters."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        is_gbk = codecs.lookup(sys.stdout.encoding).name in ("gbk", "gb2312", "gb18030")
+        sys.stdout.reconfigure(encoding="gb18030" if is_gbk else "utf-8")
+
+
+@contextmanager
+def _stopping_like_ctrl_c() -> Iterator[None]:
+    """A command that is told to end removes its temporary files, which hold patients' text."""
+    names = ("SIGTERM", "SIGHUP", "SIGBREAK") if current_thread() is main_thread() else ()
+    numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
+    numbers = [n for n in numbers if signal.getsignal(n) == signal.SIG_DFL]  # not under nohup
+    for number in numbers:
+        signal.signal(number, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        for number in numbers:
+            signal.signal(number, signal.SIG_DFL)

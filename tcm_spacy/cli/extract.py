@@ -101,6 +101,22 @@ def command(
     overwrite: Annotated[
         bool, _option("Output", "Replace outputs that exist.", "--overwrite")
     ] = False,
+    no_text: Annotated[
+        bool,
+        _option(
+            "Handing over",
+            "Write only standard terms, codes and numbers, with new ids, and days for dates.",
+            "--no-text",
+        ),
+    ] = False,
+    keep_column: Annotated[
+        list[str] | None,
+        _option("Handing over", "A column of the input to keep all the same. Repeat for several."),
+    ] = None,
+    key: Annotated[
+        Path | None,
+        _option("Handing over", "The CSV file that links the new ids to the old: OUT.key.csv."),
+    ] = None,
     table: Annotated[str, _option("Output", "The table that a .csv file gets.")] = "entities",
     table_format: Annotated[
         TableFormat, _option("Output", "The format of the tables in a folder.")
@@ -135,10 +151,13 @@ def command(
 
     from tcm_spacy.components.codes.user_tables import UserTable
     from tcm_spacy.io.extraction import Pipeline
+    from tcm_spacy.io.no_text import NoText
     from tcm_spacy.io.outputs import OutputOptions, Outputs
     from tcm_spacy.io.run import run
     from tcm_spacy.report.page import ReportWriter
 
+    if (keep_column or key) and not no_text:
+        stop("--keep-column and --key go with --no-text.")
     if split and split_at:
         stop("Give either --split or --split-at.")
     if split_at and re.fullmatch("'.+'", split_at):  # Windows' cmd passes single quotes on
@@ -151,6 +170,8 @@ def command(
     try:
         tables = tuple(map(UserTable.from_option, codes or ()))
         with _source(inputs, reading) as source:
+            if no_text:
+                writing = replace(writing, no_text=NoText(source, keep_column or ()), key_file=key)
             outputs = Outputs(output, writing, inputs=source.files)
             _say([] if quiet else source.notes)
             total = _count(source)
@@ -177,6 +198,8 @@ def command(
     if not quiet:
         resumed = f" ({summary.resumed:,} from the stopped run)" if summary.resumed else ""
         _say([f"{summary.records:,} record(s){resumed} written to {', '.join(map(str, output))}"])
+    if outputs.key_file and not quiet:
+        _say([f"The key to the new ids is {outputs.key_file}. Do not hand it over."])
     if summary.bad_rows:
         where = f": see {outputs.errors_at}" if outputs.errors_at else ""
         stop(f"{summary.bad_rows:,} bad row(s) left out{where}", BAD_ROWS)

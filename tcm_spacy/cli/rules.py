@@ -1,5 +1,6 @@
 """`tcm-spacy rules`."""
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -53,7 +54,9 @@ def command(
     if output:
         typer.echo(f"{sum(len(book.rules) for book in books)} rules written to {output}", err=True)
     else:
-        typer.echo("\n".join(line for book in books for line in rulebooks.as_lines(book, top)))
+        text = "\n".join(line for book in books for line in rulebooks.as_lines(book, top))
+        # GBK has no double arrow.
+        typer.echo(text.replace("⇐", "←") if sys.stdout.encoding == "gb18030" else text)
 
 
 def _books(model: str) -> list["RuleBook"]:

@@ -55,6 +55,15 @@ class Table:
     passes_columns: bool
 
 
+@dataclass(frozen=True)
+class Safe:
+    """What `declare_safe` was told about one table."""
+
+    choices: tuple[str, ...] = ()
+    terms: tuple[str, ...] = ()
+    amounts: tuple[str, ...] = ()
+
+
 @dataclass
 class Declared:
     """All that the features have declared, each under its name."""
@@ -66,6 +75,11 @@ class Declared:
     summaries: dict[str, tuple[Any, Callable[[Extracted], Any]]] = field(default_factory=dict)
     # The kinds of term that the matrix counts, each with its position among them.
     terms: dict[str, tuple[int, FindTerms]] = field(default_factory=dict)
+
+    # What each table may show under --no-text.
+    safe: dict[str, Safe] = field(default_factory=dict)
+    # Besides the lexicon: each gives the standard spelling of a word in a fixed list, or None.
+    standard_forms: list[Callable[[str], str | None]] = field(default_factory=list)
 
     @property
     def term_kinds(self) -> list[str]:
@@ -103,3 +117,28 @@ def table(
         return rows
 
     return declare
+
+
+def declare_safe(
+    name: str,
+    *,
+    choices: Sequence[str] = (),
+    terms: Sequence[str] = (),
+    amounts: Sequence[str] = (),
+) -> None:
+    """Say which columns of text a table keeps under `--no-text`. It loses all the others.
+
+    A column whose name ends in `date` needs no declaration, and becomes a number of days.
+
+    Args:
+        name: The name of the table. Several features may each declare their own columns of it.
+        choices: Columns whose values come from the program or a code table, never from a record.
+        terms: Columns whose values are kept only if they are standard terms or units of ours.
+            `normal` and `section` are always such columns.
+        amounts: Numbers that could be anything, such as a bed number. They are kept only in a
+            row that has a standard term or unit.
+    """
+    old = DECLARED.safe.get(name, Safe())
+    DECLARED.safe[name] = Safe(
+        (*old.choices, *choices), (*old.terms, *terms), (*old.amounts, *amounts)
+    )

@@ -17,6 +17,7 @@ from tcm_spacy.core.tables import Extracted
 from tcm_spacy.io import defaults
 from tcm_spacy.io.extraction import Pipeline, chunks, extract, task_of
 from tcm_spacy.io.matrix import Matrix
+from tcm_spacy.io.no_text import NoText
 from tcm_spacy.io.readers import (
     ReadOptions,
     RecordSource,
@@ -59,17 +60,36 @@ def extract_dataframes(
     nlp: Language | None = None,
     matrix_terms: int = defaults.MATRIX_TERMS,
     matrix_by: str = "record",
+    no_text: bool = False,
+    keep_columns: Sequence[str] = (),
+    key_file: str | Path | None = None,
     **reading: Any,
 ) -> dict[str, pd.DataFrame]:
-    """What `tcm-spacy extract` writes, from a DataFrame, files or folders, in this process.
+    """What `tcm-spacy extract` writes, as DataFrames by name. It runs in this process.
 
-    The other keywords are `encoding`, `sheet`, `format`, `split` and `max_length`.
+    Args:
+        source: A DataFrame, or files and folders.
+        text_columns: The column of text, or several that are the sections of one record.
+        id_column: The column of record ids.
+        nlp: The pipeline, if not the default one.
+        matrix_terms: How many columns the matrix has for each kind of term; 0 for all.
+        matrix_by: Whether a row of the matrix is a `record` or a `visit`.
+        no_text: Whether to give only standard terms, codes and numbers, under new ids.
+        keep_columns: With `no_text`, the input's other columns that are kept all the same.
+        key_file: With `no_text`, a new CSV file that links the new ids to the old ones.
+        reading: `encoding`, `sheet`, `format`, `split` and `max_length`, as for the command.
     """
     asked = [text_columns] if isinstance(text_columns, str) else text_columns
     options = ReadOptions(asked, id_column, **reading)
     given = _table(source) if isinstance(source, pd.DataFrame) else source
     rows = RecordSource([given] if isinstance(given, str | Path | Table) else given, options)
-    frames = _frames(_batches(rows, nlp or Pipeline().load()), Matrix(matrix_terms, by=matrix_by))
+    with closing(NoText(rows, keep_columns)) as checked:
+        if no_text and key_file:
+            Path(key_file).touch(exist_ok=False)  # an earlier key must not be lost
+            checked.write_key_to(Path(key_file))
+        batches = _batches(rows, nlp or Pipeline().load())
+        matrix = Matrix(matrix_terms, by=matrix_by)
+        frames = _frames(map(checked, batches) if no_text else batches, matrix)
     for note in (*rows.left_out, *rows.warnings.values()):
         warnings.warn(note, stacklevel=2)
     if count := len(frames["errors"]):
@@ -96,6 +116,7 @@ def _table(frame: pd.DataFrame) -> Table:
 
 
 def _batches(source: RecordSource, nlp: Language) -> Iterator[Batch]:
+    yield Batch([], other_columns=source.other_columns)  # so that an empty input has its tables
     first = 1
     for chunk in chunks(source):
         batch = make_batch(chunk, extract(nlp, task_of(chunk)), source, first=first)

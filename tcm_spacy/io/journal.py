@@ -14,22 +14,20 @@ from tcm_spacy.io.readers import InputError
 class Journal:
     """Results are filed under a digest of their text and pipeline, so none is ever stale."""
 
-    def __init__(self, path: Path, fingerprint: bytes) -> None:
+    def __init__(self, path: Path | None, fingerprint: bytes) -> None:
+        """Without a path, as for a run that only prints, nothing is kept."""
         self._fingerprint = fingerprint
-        self._database = sqlite3.connect(path, timeout=0, isolation_level=None)
+        self._keeps = path is not None
+        self._database = sqlite3.connect(path or ":memory:", timeout=0, isolation_level=None)
         try:
-            # The lock is held until the run ends, however it ends.
+            # In exclusive mode a write-ahead log needs no shared memory, which network disks lack.
             self._database.executescript(
                 "PRAGMA locking_mode=EXCLUSIVE; PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL;"
-                "BEGIN EXCLUSIVE;"
                 "CREATE TABLE IF NOT EXISTS chunks (key BLOB PRIMARY KEY, result BLOB);"
-                "COMMIT;"
             )
         except sqlite3.Error as error:
             self.close()
-            if error.sqlite_errorcode == sqlite3.SQLITE_BUSY:
-                raise InputError("Another run is writing this output.") from None
-            raise InputError(f"Cannot use {path.parent} ({error}). Delete it.") from error
+            raise InputError(f"Cannot use {path} ({error}). Delete its folder.") from error
 
     def key(self, position: int, task: Task) -> bytes:
         return hashlib.sha256(self._fingerprint + srsly.msgpack_dumps([position, task])).digest()
@@ -39,6 +37,8 @@ class Journal:
         return zlib.decompress(row[0]) if row else None
 
     def put(self, key: bytes, result: bytes) -> None:
+        if not self._keeps:
+            return
         row = [key, zlib.compress(result, 1)]
         try:
             self._database.execute("INSERT OR REPLACE INTO chunks VALUES (?, ?)", row)

@@ -11,31 +11,14 @@ from typing import Any
 import pyarrow as pa
 
 from tcm_spacy.core.tables import DECLARED, Extracted
-from tcm_spacy.io.tables import Batch, Rows
-
-Term = tuple[str, str]  # its kind and its name
+from tcm_spacy.io.tables import Batch, Rows, Term, TermsFound
 
 _ROWS_AT_ONCE = 500
 
 
-def _placed_terms(record: Extracted) -> Iterator[tuple[Term, int]]:
-    for kind, (_, find) in DECLARED.terms.items():
-        yield from (((kind, name), offset) for name, offset in find(record))
-
-
 def terms_of(record: Extracted) -> set[Term]:
     """The terms that the features count for this record."""
-    return {term for term, _ in _placed_terms(record)}
-
-
-def terms_by_visit(record: Extracted) -> dict[int, set[Term]]:
-    """The terms of each visit, even of one that has none. A text without visits is visit 1."""
-    _, visit_at = DECLARED.places["visit"]
-    numbers = [visit["number"] for visit in record.found["visits"]] or [1]
-    visits: dict[int, set[Term]] = {number: set() for number in numbers}
-    for term, offset in _placed_terms(record):
-        visits[visit_at(record, offset) or numbers[0]].add(term)
-    return visits
+    return TermsFound.of(record).in_record
 
 
 def commonest(counts: Counter[Any]) -> list[tuple[Any, int]]:
@@ -62,13 +45,13 @@ class Matrix:
         self._spool = TemporaryFile("w+", encoding="utf-8", dir=folder)  # noqa: SIM115
 
     def add(self, batch: Batch) -> None:
-        for record in batch.records:
-            keys = [record.number, record.id]
+        for found in batch.terms:
+            keys = [found.record, found.id]
             if self._by_visit:
-                rows = [([*keys, visit], terms) for visit, terms in terms_by_visit(record).items()]
+                rows = [([*keys, visit], terms) for visit, terms in found.by_visit.items()]
             else:
-                rows = [(keys, terms_of(record))]
-            self._records.update({term for _, terms in rows for term in terms})
+                rows = [(keys, found.in_record)]
+            self._records.update(found.in_record)
             for cells, terms in rows:
                 for kind, name in terms:
                     self._rows_with[kind][name] += 1

@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from tcm_spacy.io import defaults
 from tcm_spacy.io.extraction import Chunk, Pipeline, chunks, task_of, use_one_thread
@@ -56,10 +57,12 @@ def run(
     most = 1 + _AHEAD * (processes - 1)  # so that one process means one core
     with (
         _frozen_heap(),
-        _journal(outputs, pipeline.fingerprint() + bytes(keep_docs)) as journal,
+        outputs.claimed() as journal_folder,
+        _journal(journal_folder, pipeline.fingerprint() + bytes(keep_docs)) as journal,
         closing(Workers(pipeline, processes, keep_docs=keep_docs, timeout=timeout)) as workers,
         outputs.writing(summary.notes) as write,
     ):
+        write(Batch([], other_columns=source.other_columns))  # makes the tables
         for job in _finished_jobs(chunks(source), journal, workers, most):
             assert job.result is not None
             batch = make_batch(job.chunk, unpack(job.result), source, first=summary.records + 1)
@@ -81,11 +84,12 @@ def _frozen_heap() -> Iterator[None]:
 
 
 @contextmanager
-def _journal(outputs: Outputs, fingerprint: bytes) -> Iterator[Journal]:
+def _journal(folder: Path | None, fingerprint: bytes) -> Iterator[Journal]:
     """It outlives a run that fails, if there is anything in it."""
-    folder = outputs.make_work_folder()
-    journal = Journal(folder / "journal.sqlite", fingerprint)
-    keep = outputs.is_resumable
+    if folder:
+        folder.mkdir(mode=0o700, exist_ok=True)  # it holds the records' text
+    journal = Journal(folder / "journal.sqlite" if folder else None, fingerprint)
+    keep = True
     try:
         yield journal
         keep = False
@@ -93,7 +97,7 @@ def _journal(outputs: Outputs, fingerprint: bytes) -> Iterator[Journal]:
         with suppress(Exception):
             keep = keep and not journal.is_empty()
         journal.close()
-        if not keep:
+        if folder and not keep:
             shutil.rmtree(folder, ignore_errors=True)
 
 

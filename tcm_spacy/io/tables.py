@@ -1,11 +1,11 @@
 """The tidy tables: their columns, and the rows that a record gives."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache, cached_property
 from importlib.metadata import entry_points
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import pyarrow as pa
 
@@ -16,6 +16,7 @@ from tcm_spacy.io.readers import BadRow, Record, RecordSource
 from tcm_spacy.text.sentences import TYPED_FULL_STOPS
 
 Rows = list[list[Any]]
+Term = tuple[str, str]  # its kind and its name
 
 _CONTEXT = 20  # characters on each side, within the sentence
 _BEFORE = re.compile(rf"(?s).*[{TYPED_FULL_STOPS}]|.*\n\n")
@@ -114,6 +115,37 @@ def _cell(value: Any) -> Any:
     return value
 
 
+class TermsFound(NamedTuple):
+    """The terms that the matrix counts for one record."""
+
+    record: int
+    id: str
+    by_visit: dict[int, set[Term]]  # even a visit without terms; a text without visits is visit 1
+
+    @classmethod
+    def of(cls, record: Extracted) -> Self:
+        _, visit_at = DECLARED.places["visit"]
+        numbers = [visit["number"] for visit in record.found["visits"]] or [1]
+        visits: dict[int, set[Term]] = {number: set() for number in numbers}
+        for kind, (_, find) in DECLARED.terms.items():
+            for name, offset in find(record):
+                visits[visit_at(record, offset) or numbers[0]].add((kind, name))
+        return cls(record.number, record.id, visits)
+
+    @property
+    def in_record(self) -> set[Term]:
+        return set().union(*self.by_visit.values())
+
+
+def _rows(schemas: dict[str, pa.Schema], rows: Iterable[tuple[str, Cells]]) -> dict[str, Rows]:
+    names = {table: schema.names for table, schema in schemas.items()}
+    tables: dict[str, Rows] = {table: [] for table in names}
+    for table, cells in rows:
+        row = map(cells.get, names[table])
+        tables[table].append([_cell(v) if type(v) in (list, dict) else v for v in row])
+    return tables
+
+
 @dataclass
 class Batch:
     """Consecutive rows of the input, as every writer gets them."""
@@ -123,6 +155,23 @@ class Batch:
     docbins: list[bytes] = field(default_factory=list)
     other_columns: tuple[str, ...] = ()  # of the whole input, so the same in every batch
 
+    @classmethod
+    def of_cells(
+        cls,
+        schemas: dict[str, pa.Schema],
+        rows: Iterable[tuple[str, Cells]],
+        terms: list[TermsFound],
+        bad_rows: list[BadRow],
+    ) -> Self:
+        """A batch of finished tables, without the records that they came from."""
+        batch = cls([], bad_rows)
+        batch.schemas, batch.tables, batch.terms = schemas, _rows(schemas, rows), terms
+        return batch
+
+    @cached_property
+    def terms(self) -> list[TermsFound]:
+        return list(map(TermsFound.of, self.records))
+
     @cached_property
     def schemas(self) -> dict[str, pa.Schema]:
         return table_schemas(self.other_columns)
@@ -130,14 +179,10 @@ class Batch:
     @cached_property
     def tables(self) -> dict[str, Rows]:
         """Rows in the column order of `schemas`."""
-        names = {table: schema.names for table, schema in self.schemas.items()}
-        tables: dict[str, Rows] = {table: [] for table in names}
-        for table, cells in self._cells():
-            row = map(cells.get, names[table])
-            tables[table].append([_cell(v) if type(v) in (list, dict) else v for v in row])
-        return tables
+        return _rows(self.schemas, self.cells())
 
-    def _cells(self) -> Iterator[tuple[str, Cells]]:
+    def cells(self) -> Iterator[tuple[str, Cells]]:
+        """Each row by the names of its columns, with the name of its table."""
         split = {
             name: [n for kind in table.columns if isinstance(kind, type) for n in split_names(kind)]
             for name, table in DECLARED.tables.items()

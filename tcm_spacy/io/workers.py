@@ -29,6 +29,7 @@ def unpack(packed: bytes) -> Result:
 
 def _serve(connection: Connection, pipeline: Pipeline, keep_docs: bool) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent decides
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     use_one_thread()
     nlp = pipeline.load()

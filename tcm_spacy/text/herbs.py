@@ -51,6 +51,11 @@ def parse_herb(name: str, lexicon: Lexicon, lists: WordLists | None = None) -> H
     return None
 
 
+def is_processing_word(chars: str) -> bool:
+    """Whether the characters name only ways of processing a herb, such as 麸炒 (bran-fried)."""
+    return _processing(chars, _affixes("prefix", None) | _affixes("suffix", None)) == chars
+
+
 def _processing(chars: str, affixes: dict[str, _Affix]) -> str | None:
     """The processing in a run of affixes, or None if it holds anything else."""
     if not chars:

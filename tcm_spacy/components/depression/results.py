@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from tcm_spacy.core.fields import Field
-from tcm_spacy.core.tables import DECLARED, Cells, Extracted, table
+from tcm_spacy.core.tables import DECLARED, Cells, Extracted, declare_safe, table
 
 
 @dataclass(frozen=True)
@@ -99,3 +99,5 @@ def _summary(name: str, record: Extracted) -> Any:
 DECLARED.summaries.update(
     (one.name, (one.type, partial(_summary, one.name))) for one in fields(Depression)[1:]
 )
+declare_safe("depression_symptoms", choices=["category", "status", "subject"])
+declare_safe("records", choices=["stated_diagnosis"])

@@ -12,7 +12,7 @@ from tcm_spacy.components.syndrome.results import elements_named
 from tcm_spacy.core.fields import Field
 from tcm_spacy.core.record import add_record_key
 from tcm_spacy.core.storage import MISSING, add_to_json, inherited, store, stored
-from tcm_spacy.core.tables import DECLARED, Cells, Extracted, table
+from tcm_spacy.core.tables import DECLARED, Cells, Extracted, declare_safe, table
 from tcm_spacy.text.labels import labels_with
 
 Proposal = tuple[int, int, str, str]  # start, end, label, normal form
@@ -111,3 +111,8 @@ def _affirmed_terms(label: str, record: Extracted) -> Iterator[tuple[str, int]]:
 add_to_json("proposals", lambda doc: _plain(proposals_of(doc)), write_proposals)
 add_record_key("entities", list[EntityRow], entity_rows)
 DECLARED.terms.update({x.lower(): (1, partial(_affirmed_terms, x)) for x in labels_with("finding")})
+declare_safe(
+    "entities",
+    choices=["label", "status", "subject", "reason", "time", "trend", "source"],
+    terms=["elements"],
+)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from tcm_spacy.core.fields import Field
-from tcm_spacy.core.tables import Cells, Extracted, table
+from tcm_spacy.core.tables import Cells, Extracted, declare_safe, table
 
 
 @dataclass(frozen=True)
@@ -35,3 +35,6 @@ PARAPHRASE: Field[str] = Field("paraphrase", str, "")
 @table("intents", Intent, position=60)
 def _rows(record: Extracted) -> Iterable[Cells]:
     return filter(None, [record.found["intent"]])
+
+
+declare_safe("intents", choices=["label", "alternatives"])

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from tcm_spacy.core.fields import Field
-from tcm_spacy.core.tables import DECLARED, Cells, Extracted, table
+from tcm_spacy.core.tables import DECLARED, Cells, Extracted, declare_safe, table
 
 
 @dataclass(frozen=True)
@@ -62,3 +62,4 @@ def _herb_terms(record: Extracted) -> Iterator[tuple[str, int]]:
 
 
 DECLARED.terms["herb"] = 3, _herb_terms
+declare_safe("prescriptions", choices=["change"], terms=["formula", "unit", "processing"])

@@ -1,10 +1,14 @@
 """Measurements, and the labels that their networks learn from."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from tcm_spacy.core.fields import Field
-from tcm_spacy.core.tables import Cells, Extracted, table
+from tcm_spacy.core.tables import DECLARED, Cells, Extracted, declare_safe, table
+from tcm_spacy.text.folding import fold
+
+_RESULT = re.compile("[-+±]{1,4}|[1-4][+]|[弱强]?[阳阴]性")
 
 
 @dataclass(frozen=True)
@@ -55,3 +59,22 @@ UNANNOTATED: Field[list[tuple[int, int]]] = Field("unannotated_measures", list[t
 @table("measurements", Measurement, position=20)
 def _rows(record: Extracted) -> Iterable[Cells]:
     return record.found["measurements"]
+
+
+def _standard_word(text: str) -> str | None:
+    """A unit, a measured property such as 直径 (diameter), or a result such as ++."""
+    from tcm_spacy.components.quantities.gaps import attribute_in
+    from tcm_spacy.components.quantities.units import is_listed_unit
+
+    word = fold(text)
+    is_fixed = _RESULT.fullmatch(word) or attribute_in(word) == (0, len(word))
+    return word if is_fixed or is_listed_unit(word) else None
+
+
+DECLARED.standard_forms.append(_standard_word)
+declare_safe(
+    "measurements",
+    choices=["kind", "unit_code", "comparator", "entity_type", "subject"],
+    terms=["entity", "unit", "attribute", "result"],
+    amounts=["value", "value_max", "values", "reference"],
+)

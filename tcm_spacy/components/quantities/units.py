@@ -49,6 +49,11 @@ def _table() -> dict[str, Unit]:
     return _read_table("units.tsv")
 
 
+def is_listed_unit(spelling: str) -> bool:
+    """Whether a folded spelling is in the table of units as it stands."""
+    return spelling in _table()
+
+
 def _read_table(name: str) -> dict[str, Unit]:
     table = {}
     for spellings, dimension, *names in data_rows(Path(__file__).parent / "data" / name):

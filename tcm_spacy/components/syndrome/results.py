@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from spacy.tokens import Span
 
 from tcm_spacy.core.fields import Field
-from tcm_spacy.core.tables import DECLARED, Cells, Extracted, table
+from tcm_spacy.core.tables import DECLARED, Cells, Extracted, declare_safe, table
 
 
 @dataclass(frozen=True)
@@ -62,5 +62,14 @@ def _element_terms(record: Extracted) -> Iterator[tuple[str, int]]:
     return ((row["name"], row.get("start", 0)) for row in _element_rows(record))
 
 
+def _standard_element(name: str) -> str | None:
+    from tcm_spacy.components.syndrome.elements import builtin_table
+
+    return name if name in builtin_table().kinds else None
+
+
 Span.set_extension("elements", getter=_elements_of, force=True)
 DECLARED.terms["element"] = 2, _element_terms
+DECLARED.standard_forms.append(_standard_element)
+declare_safe("syndrome_elements", choices=["name", "kind"])
+declare_safe("syndrome_evidence", choices=["name"])

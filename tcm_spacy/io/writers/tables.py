@@ -28,22 +28,18 @@ class TableWriter:
         self._only = only
         self._matrix = matrix
         self._needs_matrix = only not in table_schemas()
-        self._is_empty = True
 
     def _append(self, table: str, schema: pa.Schema, rows: Rows) -> None:
         if self._only in (None, table):
             self._sink.append(table, schema, rows)
 
     def write(self, batch: Batch) -> None:
-        self._is_empty = False
         for table, rows in batch.tables.items():
             self._append(table, batch.schemas[table], rows)
         if self._needs_matrix:
             self._matrix.add(batch)
 
     def finish(self) -> list[str]:
-        if self._is_empty:
-            self.write(Batch([]))
         for piece in self._matrix.tables():
             self._append(*piece)
         return [*filter(None, [self._matrix.note()]), *self._sink.finish()]
