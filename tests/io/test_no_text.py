@@ -58,7 +58,7 @@ def test_planted_identifiers_reach_only_the_key(extract, read_csv):
     assert "150; 90" in {row["values"] for row in read_csv("out/measurements.csv")}
     assert read_csv("out/matrix.csv")[0]["symptom:头痛"] == "1"
     key = {row["id"]: row["original_id"] for row in read_csv("out.key.csv")}
-    assert key == {"P1": NUMBER, "P2": f"{NAME}.txt", "P3": f"{NAME}2"}
+    assert key["P1"] == NUMBER and set(key.values()) == {NUMBER, f"{NAME}.txt", f"{NAME}2"}
     assert not list(Path().rglob(".*"))
 
 

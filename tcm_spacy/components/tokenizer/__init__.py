@@ -9,6 +9,15 @@ from spacy.language import Language
 
 @registry.tokenizers("tcm_spacy.Tokenizer.v1")
 def make_tokenizer() -> Callable[[Language], Any]:
-    from tcm_spacy.components.tokenizer.component import Tokenizer
+    from spacy.lang.zh import Chinese
 
-    return lambda nlp: Tokenizer(nlp.vocab)
+    from tcm_spacy.components.tokenizer.component import Tokenizer
+    from tcm_spacy.components.tokenizer.saving import ForgetfulChinese
+
+    def create(nlp: Language) -> Tokenizer:
+        # Here and not in a config, so that pipelines saved earlier and users' own get it too.
+        if type(nlp) is Chinese:
+            nlp.__class__ = ForgetfulChinese
+        return Tokenizer(nlp.vocab)
+
+    return create
