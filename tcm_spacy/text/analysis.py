@@ -29,6 +29,8 @@ class Analysis:
         self.text = text
         self.lists = lists or installed()
         self.memo: dict[Any, Any] = {}
+        # The offsets inside a user's terms, which our tokenizer has made one token each.
+        self.unsplittable: frozenset[int] = frozenset()
 
     def under(self, lists: WordLists | None) -> "Analysis":
         """The same text as a trained component sees it, through the word lists that it saved."""

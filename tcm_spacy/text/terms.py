@@ -6,9 +6,11 @@ from functools import cache, lru_cache
 from operator import itemgetter
 
 from tcm_spacy.text import herbs, tongue_pulse
+from tcm_spacy.text.features import in_fixed_order
 from tcm_spacy.text.folding import fold
 from tcm_spacy.text.jieba import jieba
 from tcm_spacy.text.lexicon import Lexicon, Match, Term, builtin_lexicon, lexicon_from
+from tcm_spacy.text.parents import full_name
 from tcm_spacy.text.word_lists import WordLists, installed
 
 _Candidate = tuple[int, int, str, str]
@@ -35,7 +37,7 @@ class TermFinder:
         """Matches that do not overlap, in order, in the `chars` of a Reading."""
         candidates = self.builtin.occurrences(chars)
         candidates += [
-            (start, end, label, self.normal_form(chars[start:end], label))
+            (start, end, label, self._listed_form(chars[start:end], label))
             for start, end, label in tongue_pulse.findings(chars)
         ]
         own = self.user.occurrences(chars) if self.user else []
@@ -57,7 +59,18 @@ class TermFinder:
         return matches
 
     def normal_form(self, chars: str, label: str) -> str:
-        """The standard name for a folded mention; the mention itself where none is known."""
+        """Return the standard name for a folded mention, or the mention where none is known."""
+        normal = self._listed_form(chars, label)
+        if chars in self.user.terms:
+            return normal
+        if label == "SYMPTOM" and normal not in self.builtin.terms:
+            plain = _ADVERBS.sub("", normal)
+            if len(plain) == 1 or plain in self.builtin.terms:
+                return full_name(self._listed_form(plain, label))
+        return in_fixed_order(normal, label)
+
+    def _listed_form(self, chars: str, label: str) -> str:
+        """The normal form that `find` gives. Trained models read it, so it must not change."""
         term = self.user.terms.get(chars)
         if term and term.label == label:
             return term.normal
@@ -83,6 +96,8 @@ class TermFinder:
         return (self._builtin_normal(plain, label) or plain) if plain != chars else None
 
 
+# "Still", "also" and words of degree: 咽喉仍痛 is 咽痛, and 嗽甚 is 咳嗽.
+_ADVERBS = re.compile("依然|仍然|[仍亦尚又更略稍颇]|(?<!不)甚")
 _NO_BRACKETS = str.maketrans("", "", "()")
 # The same words take either label, by context.
 _ALIKE = ({"SYMPTOM", "DISEASE"}, {"PRINCIPLE", "EFFICACY"})

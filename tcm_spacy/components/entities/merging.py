@@ -15,6 +15,7 @@ from tcm_spacy.components.entities.results import (
 from tcm_spacy.core.analyses import analysis
 from tcm_spacy.core.ent_arrays import entity_spans, set_entities
 from tcm_spacy.text.labels import ENTITY_LABELS, labels_with
+from tcm_spacy.text.names import cuts_a_word, is_inside_name
 
 # Where proposals overlap, the earlier source wins. Names are the exception: see `_whole_names`.
 SOURCES = ("user", "model", "lexicon")
@@ -43,12 +44,21 @@ def propose(doc: Doc, **proposals: Iterable[Proposal]) -> None:
     taken = bytearray(len(analysis(doc).text))
     chosen = []
     user, model, lexicon = (proposed_by(doc, source) for source in SOURCES)
-    if any(source.startswith("model") for source in proposals_of(doc)):
+    known = analysis(doc)
+    has_model = any(source.startswith("model") for source in proposals_of(doc))
+    if known.unsplittable:
+        model = [span for span in model if known.unsplittable.isdisjoint(span[:2])]
+    if has_model:
         lexicon = [term for term in lexicon if term[2] not in _AMBIGUOUS_LABELS]
-    for start, end, label, normal in (*user, *_whole_names(lexicon, model), *model, *lexicon):
-        if taken.find(1, start, end) < 0:
+    for proposals_in_turn in (user, _whole_names(lexicon, model), model, lexicon):
+        # A term that a model saw no reason for must at least be whole words.
+        is_doubted = has_model and proposals_in_turn is lexicon
+        for start, end, label, normal in proposals_in_turn:
+            if taken.find(1, start, end) >= 0 or (is_doubted and cuts_a_word(known, start, end)):
+                continue
             taken[start:end] = b"\1" * (end - start)
-            chosen.append((start, end, label, normal))
+            if proposals_in_turn is user or not is_inside_name(known, start, end, label):
+                chosen.append((start, end, label, normal))
     present = entity_spans(doc)
     if has_run and sorted(chosen) == [span[:4] for span in present]:
         return

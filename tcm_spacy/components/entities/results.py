@@ -30,6 +30,7 @@ class EntityRow:
     end: int
     label: str
     normal: str
+    parents: list[str]  # the terms under which a symptom, tongue or pulse is counted
     status: str | None  # None, like the five after it, if the entity was never assessed
     subject: str | None
     cue: str | None
@@ -75,6 +76,7 @@ def _plain(proposals: Mapping[str, Iterable[Proposal]]) -> dict[str, list[list]]
 def entity_rows(doc: Doc) -> list[Cells]:
     from tcm_spacy.components.entities.merging import entities
     from tcm_spacy.core.analyses import analysis
+    from tcm_spacy.text.parents import parent_terms
     from tcm_spacy.text.timeline import date_at
 
     known = analysis(doc)
@@ -86,6 +88,7 @@ def entity_rows(doc: Doc) -> list[Cells]:
             "end": entity.end,
             "label": entity.label,
             "normal": entity.normal,
+            "parents": list(parent_terms(entity.normal, entity.label)),
             **(vars(entity.assertion) if entity.assertion else NOT_ASSESSED),
             "source": entity.source,
             "elements": elements_named(entity.normal, entity.label),
@@ -105,7 +108,7 @@ def _rows(record: Extracted) -> Iterable[Cells]:
 def _affirmed_terms(label: str, record: Extracted) -> Iterator[tuple[str, int]]:
     for row in record.found["entities"]:
         if row["label"] == label and is_affirmed(row):
-            yield row["normal"], row["start"]
+            yield from ((parent, row["start"]) for parent in row["parents"])
 
 
 add_to_json("proposals", lambda doc: _plain(proposals_of(doc)), write_proposals)

@@ -7,6 +7,7 @@ from spacy.tokens import Doc
 from tcm_spacy.components.entities.merging import propose
 from tcm_spacy.core.analyses import analysis
 from tcm_spacy.core.pipes import RulePipe
+from tcm_spacy.text.features import in_fixed_order
 from tcm_spacy.text.lexicon import Term
 from tcm_spacy.text.terms import finder_for
 
@@ -34,7 +35,7 @@ class TermMatcher(RulePipe):
             if own_terms and self._is_own(known.mention(match.start, match.end), match.normal):
                 own.append(match)
             elif match.label in self.entity_labels:
-                builtin.append(match)
+                builtin.append((*match[:3], in_fixed_order(match.normal, match.label)))
         propose(doc, user=own, lexicon=builtin)
         return doc
 

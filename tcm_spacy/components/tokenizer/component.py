@@ -47,6 +47,9 @@ class Tokenizer(Saved):
                 phrases.append((start, end))
             else:
                 whole.append((start, end))
+        if own_terms:
+            own = (span for span in whole if known.mention(*span) in own_terms)
+            known.unsplittable = frozenset(at for start, end in own for at in range(start + 1, end))
         pieces = list(starmap(slice, pairwise(piece_bounds(known.cuts, whole, phrases))))
         words, norms = [text[piece] for piece in pieces], [folded[piece] for piece in pieces]
         spaces = [False] * len(words)
