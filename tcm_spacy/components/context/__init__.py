@@ -1,7 +1,6 @@
-"""Whether a finding is affirmed, and of whom. Other features ask through `assess`."""
+"""Whether a finding is affirmed, of whom and when. Other features ask through `assess`."""
 
 from collections.abc import Callable, Container, Iterable, Sequence
-from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from spacy.language import Language
@@ -27,10 +26,11 @@ def make_context(
     cues: list[list[str]],
     span_getter: str | Callable[[Doc], Iterable[Span]] | None,
 ) -> Pipe:
-    """Make the component that gives each entity its status and subject.
+    """Make the component that gives each entity its status, subject, time and trend.
 
     Args:
         cues: Your own cue rules, each [kind, direction, scope, cues] as in data/context_cues.tsv.
+            They also reach the components that run after this one.
         span_getter: Spans to assess besides `doc.ents`: a key of `doc.spans`, or a registered
             function from a Doc to its spans.
     """
@@ -56,21 +56,9 @@ def assess(
             They never join a list of denied findings: only a denial that touches them applies.
         prose: Whether the spans are phrases of everyday writing, and not clinical terms.
     """
-    from tcm_spacy.components.context.engine import builtin_engine
-    from tcm_spacy.components.context.phrases import assess as assess_phrases
+    from tcm_spacy.components.context.engine import engine_for
 
-    if known.cleaning:
-        spans = [(known.to_clean(start), known.to_clean(end)) for start, end in spans]
-        known = known.clean
-    if prose:
-        return assess_phrases(known, spans)
-    engine = builtin_engine(False)
-    if not any(later[0] < earlier[1] for earlier, later in pairwise(spans)):
-        return engine.assess(known.text, spans, apart)
-    return [
-        engine.assess(known.text, [span], [0] if index in apart else [])[0]
-        for index, span in enumerate(spans)
-    ]
+    return engine_for(known).assess(known, spans, apart, prose)
 
 
 def denials(known: "Analysis") -> list[int]:
@@ -79,6 +67,6 @@ def denials(known: "Analysis") -> list[int]:
     Args:
         known: The text, as for `assess`. The offsets count characters of `known.reading.chars`.
     """
-    from tcm_spacy.components.context.engine import builtin_engine
+    from tcm_spacy.components.context.engine import engine_for
 
-    return builtin_engine(False).denials(known.reading.chars, known.terms_in_reading)
+    return engine_for(known).denials(known)

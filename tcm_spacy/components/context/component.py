@@ -1,4 +1,4 @@
-"""`tcm_context`: the status and subject of whatever is in `doc.ents`."""
+"""`tcm_context`: the status, subject, time and trend of whatever is in `doc.ents`."""
 
 from collections.abc import Iterable, Sequence
 from statistics import fmean
@@ -7,8 +7,9 @@ from typing import Any
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from tcm_spacy.components.context.cues import builtin_cues, cues_from_rows
-from tcm_spacy.components.context.engine import ContextEngine
+from tcm_spacy.components.context import assess
+from tcm_spacy.components.context.cues import cues_from_rows
+from tcm_spacy.components.context.engine import engine_with, use_engine
 from tcm_spacy.components.context.results import (
     Assertion,
     assertion_at,
@@ -19,8 +20,6 @@ from tcm_spacy.core.ent_arrays import entity_spans
 from tcm_spacy.core.pipes import RulePipe
 from tcm_spacy.core.span_getters import SpanGetter, flat_layers
 from tcm_spacy.text.labels import ENTITY_LABELS, labels_with
-from tcm_spacy.text.lexicon import builtin_lexicon
-from tcm_spacy.text.terms import inner_denial
 
 # Nobody lists these among denied findings.
 _STAND_APART = frozenset(ENTITY_LABELS) - {*labels_with("complaint"), "SYNDROME"}
@@ -29,36 +28,21 @@ _STAND_APART = frozenset(ENTITY_LABELS) - {*labels_with("complaint"), "SYNDROME"
 class Context(RulePipe):
     def __init__(self, name: str, cues: list[list[str]], span_getter: SpanGetter = None) -> None:
         super().__init__(name)
-        self.engine = ContextEngine([*builtin_cues(), *cues_from_rows(cues)])
+        self.engine = engine_with(cues_from_rows(cues))
         self.span_getter = span_getter
         self.scorer = score_assertions
 
     def __call__(self, doc: Doc) -> Doc:
+        known = analysis(doc)
+        use_engine(known, self.engine)
         assessed: dict[tuple[int, int], Assertion] = {}
         layers: list[Sequence[tuple]] = [*flat_layers(doc, self.span_getter), entity_spans(doc)]
-        for spans in layers:
-            assessed.update(self._assess(doc, spans))
+        for layer in layers:
+            spans = [span[:2] for span in layer]
+            apart = {index for index, span in enumerate(layer) if span[2] in _STAND_APART}
+            assessed.update(zip(spans, assess(known, spans, apart), strict=True))
         write_assertions(doc, assessed)
         return doc
-
-    def _assess(self, doc: Doc, spans: Sequence[tuple]) -> dict[tuple[int, int], Assertion]:
-        apart = {index for index, span in enumerate(spans) if span[2] in _STAND_APART}
-        known, to_clean = analysis(doc).clean, analysis(doc).to_clean
-        bounds = [(to_clean(start), to_clean(end)) for start, end, *_ in spans]
-        cores = [
-            (start + (0 if index in apart else self._past_own_cue(known.folded[start:end])), end)
-            for index, (start, end) in enumerate(bounds)
-        ]
-        assertions = self.engine.assess(known.text, cores, apart)
-        return {span[:2]: found for span, found in zip(spans, assertions, strict=True)}
-
-    def _past_own_cue(self, mention: str) -> int:
-        """A span may take its cue in. A known term that holds one (无汗) is a symptom as it is."""
-        if cue := inner_denial(mention):
-            return cue[1]
-        if mention.startswith(("无", "未")) and mention not in builtin_lexicon().terms:
-            return self.engine.leading_denial(mention)
-        return 0
 
 
 def score_assertions(examples: Iterable[Example], **settings: Any) -> dict[str, Any]:

@@ -1,8 +1,11 @@
-"""Context cues as data, and where they occur."""
+"""Cue rules as data, and the search for them."""
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
+
+from ahocorasick_rs import AhoCorasick, MatchKind
 
 from tcm_spacy.text.folding import fold
 from tcm_spacy.text.tables import data_rows, expand_choices
@@ -15,7 +18,11 @@ STATUS_OF = {
     "uncertain": "uncertain",
     "hypothetical": "uncertain",
 }
-_KINDS = (*STATUS_OF, "other", "patient", "stop", "pseudo")
+TRENDS = ("improved", "unchanged", "worse")
+PEOPLE = ("relative", "child", "pronoun", "anyone", "writer", "patient")
+# These say whom or what time a stretch of text is about, whichever spans lie in it.
+SETTINGS = (*PEOPLE, "other", "general", "past", "now", "ongoing")
+_KINDS = (*STATUS_OF, "affirmed", *TRENDS, *SETTINGS, "stop", "pseudo")
 _DIRECTIONS = ("forward", "backward", "both")
 _SCOPES = ("next", "clause", "list", "sentence")
 
@@ -25,6 +32,30 @@ class Cue(NamedTuple):
     kind: str
     direction: str
     scope: str
+
+
+class Found(NamedTuple):
+    """A cue at its place in a passage."""
+
+    start: int
+    end: int
+    cue: Cue
+
+
+class CueFinder:
+    """Finds the longest cue at each place. Of two cues with one spelling, the later stays."""
+
+    def __init__(self, cues: Iterable[Cue]) -> None:
+        self._cues = list({cue.text: cue for cue in cues}.values())
+        self._automaton = AhoCorasick([c.text for c in self._cues], MatchKind.LeftmostLongest)
+
+    def __call__(self, chars: str) -> list[Found]:
+        cues = self._cues
+        return [
+            Found(start, end, cues[index])
+            for index, start, end in self._automaton.find_matches_as_indexes(chars)
+            if cues[index].kind != "pseudo"
+        ]
 
 
 def cues_from_rows(rows: Iterable[Sequence[str]]) -> list[Cue]:
@@ -46,5 +77,14 @@ def cues_from_rows(rows: Iterable[Sequence[str]]) -> list[Cue]:
     return cues
 
 
-def builtin_cues() -> list[Cue]:
-    return cues_from_rows(data_rows(DATA / "context_cues.tsv"))
+@cache
+def builtin_cues(table: str) -> list[Cue]:
+    return cues_from_rows(data_rows(DATA / f"{table}_cues.tsv"))
+
+
+@cache
+def words(name: str) -> str:
+    """A row of data/neighbours.tsv, as a regular expression that matches any of its words."""
+    rows = data_rows(DATA / "neighbours.tsv")
+    found = {word for key, patterns in rows if key == name for word in expand_choices(patterns)}
+    return f"(?:{'|'.join(sorted(found, key=lambda word: (-len(word), word)))})"

@@ -1,0 +1,1 @@
+"""Training of the two small classifiers that decide where cue words run out."""
