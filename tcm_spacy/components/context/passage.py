@@ -61,9 +61,9 @@ class Passage:
         return at - bisect_left(self._marks, at)
 
     def typed(self, found: Found) -> str:
-        """A cue as it stands in the input text."""
-        start, end = self._reading.span(self.in_reading(found.start), self.in_reading(found.end))
-        return self._text[start:end]
+        """A cue as it was spelt in the input text."""
+        start, end = self.in_reading(found.start), self.in_reading(found.end)
+        return self._reading.typed(self._text, start, end)
 
     @cached_property
     def terms(self) -> list[tuple[Span, str]]:

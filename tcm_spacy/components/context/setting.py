@@ -12,6 +12,7 @@ from tcm_spacy.components.context.passage import (
     CLAUSE_END,
     ITEM,
     NEW_LINE,
+    NUMBER,
     SENTENCE_END,
     passage_of,
     scope_end,
@@ -27,7 +28,7 @@ _NAMES_PATIENT = re.compile(r"(?:[某姓君氏]之?|之)$")
 _UPSETS = re.compile(words("upsets"))
 _UNWELL = re.compile(f"{words('unwell')}|{ITEM}")
 _HAS = re.compile(words("falls_ill"))
-_DESCRIBED = re.compile(rf"{words('adverb')}{{0,2}}(?:[,:(]|\d{{1,3}}岁|{words('described')})")
+_DESCRIBED = re.compile(rf"{words('adverb')}{{0,2}}(?:[,:(]|{NUMBER}岁|{words('described')})")
 _GOES_ON = re.compile(rf"[\s,{NEW_LINE}]*+{words('same_person')}")
 _LIST_ENTRY = re.compile(rf"[\s{NEW_LINE}]*+(?:\d{{1,2}}[.、)]|\(\d{{1,2}}\)|[①-⒛•·*□☑-])")
 _CONSEQUENCE = re.compile(words("consequence"))

@@ -133,7 +133,7 @@ class DepressionMatcher(TorchPipe):
                     symptom.category == SELF_HARM and symptom.status != "absent"
                     for symptom in symptoms
                 ),
-                stated_diagnosis=stated_diagnosis(known.reading.chars),
+                stated_diagnosis=stated_diagnosis(known),
             )
             DEPRESSION.write(doc, result)
 

@@ -2,6 +2,8 @@
 
 import re
 
+from tcm_spacy.components.context import assess
+from tcm_spacy.text.analysis import Analysis
 from tcm_spacy.text.sentences import FULL_STOPS
 
 SEVERITIES = ("mild", "moderate", "severe", "unspecified")
@@ -27,22 +29,18 @@ _JUST_DIAGNOSED = re.compile(r"(?:确诊|诊断|查出|(?:检查|医生)说)[为
 _ON_RECORD = re.compile(r"病?史|(?:[是从于在][^,。]{1,6})?(?:确诊|诊断明确)")
 _SELF_TEST = re.compile(r"网上|网络|百度|自测|自己(?:做|测)|测试题|在线|手机|软件|app|小程序")
 _QUESTION = re.compile(r"了?[吗么嘛]|的?可能|待排|\?|.{0,2}(?:没有?|未)(?:诊断|确诊)")
-_PERSON = re.compile(
-    r"(?P<other>(?<![和跟与带陪对其])(?:我的?)?"
-    r"(?:[他她]|朋友|同学|室友|舍友|闺蜜|[男女]友|孩子|儿子|女儿|父亲|母亲|[爸妈哥姐弟妹]|老[公婆])++"
-    r"(?![带陪]))|我(?!的)|本人|患者|自己"
-)
 _LOOK_BACK = 40
 
 
-def stated_diagnosis(folded: str) -> str | None:
+def stated_diagnosis(known: Analysis) -> str | None:
     """The last graded diagnosis that is stated as a fact; else "unspecified" or None.
 
     结果为轻度抑郁 counts. 感觉有轻度抑郁, an online test and a friend's diagnosis do not.
     """
+    folded = known.reading.chars
     if "郁" not in folded:
         return None
-    severity = None
+    confirmed = []
     for mention in _DEPRESSION.finditer(folded):
         start, end = mention.span()
         before = _SENTENCE_END.split(folded[max(start - _LOOK_BACK, 0) : start])[-1]
@@ -52,6 +50,11 @@ def stated_diagnosis(folded: str) -> str | None:
         is_illness = stated or mention["disorder"] or _JUST_DIAGNOSED.search(before)
         on_record = bool(_ON_RECORD.match(folded, end))
         if is_illness and _is_confirmed(before, on_record) and not _QUESTION.match(folded, end):
+            confirmed.append((known.reading.span(start, end), stated))
+    severity = None
+    assertions = assess(known, [span for span, _ in confirmed], prose=True)
+    for (_, stated), said in zip(confirmed, assertions, strict=True):
+        if said.subject == "patient" and said.reason != "denied":
             severity = stated or severity or "unspecified"
     return severity
 
@@ -62,7 +65,4 @@ def _is_confirmed(before: str, on_record: bool) -> bool:
         return False
     clause = _CLAUSE_START.match(before)
     # Doubt counts in the mention's own clause, and anywhere after the word that would confirm it.
-    if _UNCONFIRMED.search(before, min(clause.end() if clause else 0, evidence[-1])):
-        return False
-    people = list(_PERSON.finditer(before))
-    return not (people and people[-1]["other"])
+    return not _UNCONFIRMED.search(before, min(clause.end() if clause else 0, evidence[-1]))

@@ -1,7 +1,7 @@
 import pytest
 
 from tcm_spacy.components.depression.diagnosis import stated_diagnosis
-from tcm_spacy.text.folding import fold
+from tcm_spacy.text.analysis import Analysis
 
 
 @pytest.mark.parametrize(
@@ -30,7 +30,7 @@ from tcm_spacy.text.folding import fold
     ],
 )
 def test_stated_diagnosis(text, severity):
-    assert stated_diagnosis(fold(text)) == severity
+    assert stated_diagnosis(Analysis(text)) == severity
 
 
 def test_it_is_on_the_doc_and_is_no_symptom(nlp):

@@ -19,6 +19,7 @@ from tcm_spacy.components.depression.training.calibrate import COMPONENT
 from tcm_spacy.core.extras import needs
 from tcm_spacy.io.readers import InputError, ReadOptions, Record, RecordSource
 from tcm_spacy.io.readers.records import cell_of
+from tcm_spacy.text.analysis import Analysis
 from tcm_spacy.text.folding import fold
 from tcm_spacy.training.command import run
 from tcm_spacy.training.saving import save_pipeline
@@ -38,7 +39,7 @@ _RESAMPLES = 300
 def from_corpora(folder: Path) -> tuple[list[str], list[str]]:
     """Forum posts that state a diagnosis, and internal-medicine questions that never name one."""
     posts = (f"{post.title}。{post.body}" for post in corpora.forum_posts(folder))
-    cases = [text for text in posts if stated_diagnosis(fold(text))]
+    cases = [text for text in posts if stated_diagnosis(Analysis(text))]
     return cases, [text for text in corpora.consultations(folder) if "抑郁" not in text]
 
 
