@@ -8,6 +8,7 @@ vars:
   runs: "runs"
   # On the command line, put a space before a value that starts with dashes: --vars.train_args " --a b"
   train_args: ""                      # passed to every `spacy train`
+  cases_data: "${vars.corpora}"       # or your own JSONL of text and marks
   ner_data: "${vars.corpora}"         # or your own BIO, brat, JSONL or DocBin labels
   words_data: "${vars.corpora}"       # or a file of words with spaces between them
   mining_data: "${vars.runs}/corpus/yian/train.jsonl"
@@ -44,17 +45,18 @@ vars:
 directories: ["runs"]
 
 workflows:
-  all: [corpus, segmenter, ner-convert, pretrain, ner-teacher, ner-teach, ner-distil, ner-hospital,
+  all: [cases-convert, cases-train, corpus, segmenter, ner-convert, pretrain, ner-teacher, ner-teach, ner-distil, ner-hospital,
     quantities-convert, quantities-parser, quantities-train, quantities-linker, syndrome-convert, syndrome-vectors, syndrome-train, syndrome-teach, syndrome-distil, syndrome-rules,
     depression-convert, depression-tune, depression-teach, depression-train, depression-triggers, depression-calibrate, depression-screen,
     intent-convert, intent-transformer-stage1, intent-transformer-stage2, intent-more-teachers, intent-distil, intent-stage1, intent-stage2, intent-calibrate, intent-evaluate,
     assemble, evaluate, package]
   smoke: [smoke-run]
-  smoke-steps: [corpus, segmenter, mine-terms, ner-convert, ner-train, pretrain, ner-teacher, ner-teach, ner-distil,
+  smoke-steps: [cases-convert, cases-train, corpus, segmenter, mine-terms, ner-convert, ner-train, pretrain, ner-teacher, ner-teach, ner-distil,
     quantities-convert, quantities-parser, quantities-train, quantities-own-linker, quantities-linker, syndrome-own-convert, syndrome-own-vectors, syndrome-own-train, syndrome-own-rules,
     depression-convert, depression-tune, depression-teach, depression-train, depression-triggers, depression-calibrate, depression-screen,
     intent-convert, intent-transformer-stage1, intent-transformer-stage2, intent-distil, intent-stage1, intent-stage2, intent-calibrate, intent-evaluate,
     assemble, evaluate, package]
+  cases: [cases-convert, cases-train, cases-evaluate]
   ner: [ner-convert, ner-train, ner-evaluate]
   encoder: [corpus, pretrain]
   distil: [corpus, ner-convert, pretrain, ner-teacher, ner-teach, ner-distil]
@@ -74,7 +76,7 @@ commands:
     script:
       - >-
         python -m tcm_spacy.training.assemble ${vars.runs}/pipeline
-        tcm_sections ${vars.ner_model}:tcm_ner tcm_terms tcm_context
+        ${vars.runs}/cases/model-best:tcm_cases tcm_sections ${vars.ner_model}:tcm_ner tcm_terms tcm_context
         ${vars.runs}/quantities/model-best:tcm_quantities
         ${vars.runs}/quantity_linker/model-best:tcm_quantity_linker tcm_prescriptions tcm_codes
         ${vars.syndrome_model}:tcm_syndrome ${vars.syndrome_model}:tcm_syndrome_rules
@@ -112,6 +114,7 @@ commands:
         --vars.train_args ' --training.max_steps 2 --training.eval_frequency 1'
         --vars.package_build=none --vars.ner_model=runs/smoke/ner_distilled/model-best
         --vars.books=assets/samples/case_book.txt
+        --vars.cases_data=assets/samples/cases.jsonl
         --vars.words_data=assets/samples/words.txt
         --vars.ner_data=assets/samples/entities.jsonl
         --vars.pretrain_args ' --set base=assets/samples/tiny_bert from_scratch=true layers=1 length=32 batch_size=4 epochs=1 loaders=0 new_character_count=1 held_out_examples=16'
@@ -126,6 +129,25 @@ commands:
         --vars.depression_cohort 'assets/samples/depression_cohort.csv --label-column diagnosed'
         --vars.intent_data=assets/samples/intents.csv --vars.intent_encoder=runs/smoke/encoder
         --vars.intent_convert_args ' --statements assets/samples/records.csv --statements assets/labels/intent_remarks.jsonl'
+
+  # Cases, visits and lists of herbs
+  - name: cases-convert
+    help: "Join the case labels to their passages"
+    script:
+      - "python -m tcm_spacy.components.cases.training.convert ${vars.cases_data} ${vars.runs}/corpus/cases"
+    deps: ["${vars.cases_data}", "assets/labels/cases.jsonl", "assets/labels/cases_written.jsonl"]
+    outputs: ["${vars.runs}/corpus/cases"]
+  - name: cases-train
+    help: "Train tcm_cases"
+    script:
+      - "python -m spacy train configs/cases.cfg -o ${vars.runs}/cases --paths.train ${vars.runs}/corpus/cases/train.jsonl --paths.dev ${vars.runs}/corpus/cases/dev.jsonl ${vars.train_args}"
+    deps: ["configs/cases.cfg", "${vars.runs}/corpus/cases"]
+    outputs: ["${vars.runs}/cases/model-best"]
+  - name: cases-evaluate
+    help: "Score it on whole cases of the books that were kept apart"
+    script:
+      - "python -m tcm_spacy.components.cases.training.evaluate ${vars.runs}/cases/model-best ${vars.runs}/corpus/cases/test.jsonl"
+    deps: ["${vars.runs}/cases/model-best"]
 
   # Words and entities
   - name: segmenter

@@ -34,6 +34,7 @@ tcm-spacy = tcm_spacy.cli:main
 tcm_spacy = tcm_spacy.components
 
 [spacy_architectures]
+tcm_spacy.CaseNetwork.v1 = tcm_spacy.components.cases:make_case_network
 tcm_spacy.PhraseEncoder.v1 = tcm_spacy.components.depression:make_phrase_encoder
 tcm_spacy.BiLSTMCRF.v1 = tcm_spacy.components.entities:make_bilstm_crf
 tcm_spacy.BiLSTMSoftmax.v1 = tcm_spacy.components.entities:make_bilstm_softmax
@@ -49,6 +50,7 @@ tcm_spacy.SideBySide.v1 = tcm_spacy.core.encoders:make_side_by_side
 tcm_spacy.CharEmbed.v1 = tcm_spacy.core.encoders:make_char_embed
 
 [spacy_readers]
+tcm_spacy.CaseCorpus.v1 = tcm_spacy.components.cases:make_case_corpus
 tcm_spacy.DepressionLessons.v1 = tcm_spacy.components.depression:make_lesson_reader
 tcm_spacy.DepressionTexts.v1 = tcm_spacy.components.depression:make_text_reader
 tcm_spacy.IntentCorpus.v1 = tcm_spacy.components.intent:make_intent_corpus
@@ -58,6 +60,7 @@ tcm_spacy.EntityMixture.v1 = tcm_spacy.components.entities:make_entity_mixture
 tcm_spacy.Mixture.v1 = tcm_spacy.training:make_mixture
 
 [spacy_scorers]
+tcm_spacy.case_scorer.v1 = tcm_spacy.components.cases:make_case_scorer
 tcm_spacy.entity_scorer.v1 = tcm_spacy.components.entities:make_entity_scorer
 
 [spacy_batchers]
@@ -69,6 +72,7 @@ tcm_spacy.prepare_fine_tuning.v1 = tcm_spacy.components.entities:make_prepare_fi
 tcm_spacy.forget_vocabulary.v1 = tcm_spacy.training:make_forget_vocabulary
 
 [spacy_misc]
+tcm_spacy.characters_of_example.v1 = tcm_spacy.components.cases:make_character_count
 tcm_spacy.QuantityWord2Vec.v1 = tcm_spacy.components.quantities:make_quantity_word2vec
 
 [spacy_tokenizers]

@@ -136,6 +136,10 @@ def command(
         list[str] | None,
         _option("Run", "Your own table of codes and names. Repeat for more.", metavar="NAME=FILE"),
     ] = None,
+    weights: Annotated[
+        str | None,
+        _option("Run", "How 两 and 钱 become grams: pharmacy (1 钱 is 3 g), market, qing…"),
+    ] = None,
     processes: Annotated[int, _option("Run", "Worker processes, one a core.", min=1)] = 1,
     timeout: Annotated[
         float, _option("Run", "Seconds allowed for each 100,000 characters of a record.", min=1)
@@ -150,6 +154,7 @@ def command(
     from tqdm import tqdm
 
     from tcm_spacy.components.codes.user_tables import UserTable
+    from tcm_spacy.components.prescriptions.weight_choice import WeightChoice
     from tcm_spacy.io.extraction import Pipeline
     from tcm_spacy.io.no_text import NoText
     from tcm_spacy.io.outputs import OutputOptions, Outputs
@@ -169,6 +174,7 @@ def command(
     writing = OutputOptions(overwrite, table, table_format, matrix_terms, matrix_by, report)
     try:
         tables = tuple(map(UserTable.from_option, codes or ()))
+        changes = (*tables, WeightChoice(weights)) if weights else tables
         with _source(inputs, reading) as source:
             if no_text:
                 writing = replace(writing, no_text=NoText(source, keep_column or ()), key_file=key)
@@ -179,7 +185,7 @@ def command(
                 summary = run(
                     source,
                     outputs,
-                    replace(Pipeline.from_files(model, terms), changes=tables),
+                    replace(Pipeline.from_files(model, terms), changes=changes),
                     processes=processes,
                     timeout=timeout,
                     progress=_Progress(bar, lists_all=outputs.errors_at is None),

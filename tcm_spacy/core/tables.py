@@ -75,6 +75,8 @@ class Declared:
     summaries: dict[str, tuple[Any, Callable[[Extracted], Any]]] = field(default_factory=dict)
     # The kinds of term that the matrix counts, each with its position among them.
     terms: dict[str, tuple[int, FindTerms]] = field(default_factory=dict)
+    # Ways to cut running text into records: each gives the offsets at which records begin.
+    splitters: dict[str, Callable[[str], list[int]]] = field(default_factory=dict)
 
     # What each table may show under --no-text.
     safe: dict[str, Safe] = field(default_factory=dict)

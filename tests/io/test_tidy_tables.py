@@ -7,7 +7,7 @@ import pytest
 
 from tcm_spacy.io.tables import table_schemas
 
-FINDINGS = [name for name, schema in table_schemas().items() if "start" in schema.names]
+FINDINGS = [name for name, schema in table_schemas().items() if "context" in schema.names]
 
 
 @pytest.fixture

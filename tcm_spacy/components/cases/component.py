@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from spacy.tokens import Doc
 
-from tcm_spacy.components.cases.results import SECTIONS, VISITS, layout_of
+from tcm_spacy.components.cases.results import SECTIONS, layout_of, write_case
 from tcm_spacy.core.analyses import analysis
 from tcm_spacy.core.pipes import RulePipe
 from tcm_spacy.core.splitting import token_bounds
@@ -14,9 +14,8 @@ from tcm_spacy.core.splitting import token_bounds
 class Sectionizer(RulePipe):
     def __call__(self, doc: Doc) -> Doc:
         known = analysis(doc)
-        sections, visits = layout_of(known)
-        SECTIONS.write(doc, sections)
-        VISITS.write(doc, visits)
+        write_case(doc)
+        SECTIONS.write(doc, layout_of(known)[0])
         if not doc.has_annotation("SENT_START"):
             starts, _ = token_bounds(doc)
             flags = np.full(len(known.text), -1)

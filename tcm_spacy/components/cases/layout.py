@@ -1,55 +1,90 @@
-"""The layout of a record: sentences, sections and visits."""
+"""Lay a record out into visits, commentary and sections, from the case tagger's marks."""
 
-import re
+from bisect import bisect_left
 from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple
 
+from tcm_spacy.components.cases.marks import Mark
 from tcm_spacy.components.cases.results import Section, Visit
 from tcm_spacy.components.cases.sections import sections
+from tcm_spacy.components.cases.visits import read_visits, visit_starts
 from tcm_spacy.text.analysis import Analysis, once_per_text
 
-_ORDINALS = "一二三四五六七八九"
-_VISIT = re.compile(
-    rf"(?:^|(?<=[\s。!?|,;:日克钱剂付帖)【\[(]))(?:第?(?P<number>[{_ORDINALS}十]{{1,3}}|\d{{1,2}})次?|[初首复再次])诊"
-    r"(?=$|[\s:,。(\d】\])])"
-    r"|(?<=[\n|])(?:又|复方|再复)(?=[ :。])"  # the old books open a return visit so
-)
+_COMMENTARY = "按语"
+
+
+class Layout(NamedTuple):
+    sections: list[Section]
+    visits: list[Visit]
+    marks: list[list[Mark]]  # for each visit, outside commentary
+
+
+def marks_of(known: Analysis) -> list[Mark]:
+    """What `tcm_cases` has marked, or else what the packaged tagger marks."""
+    if Mark not in known.memo:
+        from tcm_spacy.components.cases.tagger import default_tagger
+
+        [known.memo[Mark]] = default_tagger().mark([known])
+    return known.memo[Mark]
 
 
 @once_per_text
-def layout(known: Analysis) -> tuple[list[Section], list[Visit]]:
-    if known.cleaning:
-        bound = known.cleaning.bound
-        clean_sections, clean_visits = layout(known.clean)
-        return (
-            [replace(s, start=bound(s.start), end=bound(s.end)) for s in clean_sections],
-            [replace(v, start=bound(v.start), end=bound(v.end)) for v in clean_visits],
-        )
-    found = visits(known.text, known.folded)
-    return sections(known.folded, known.sentences, found), found
+def layout(known: Analysis) -> Layout:
+    marks, reading = marks_of(known), known.reading
+    bounds = [*visit_starts(reading.chars, marks), len(reading.chars)] if known.text else []
+    places = [mark.start for mark in marks]
+    told, commentary = [], []
+    for start, end in pairwise(bounds):
+        ours = marks[bisect_left(places, start) : bisect_left(places, end)]
+        story, comments = _apart(ours, end)
+        told.append(story)
+        commentary += [reading.span(*comment) for comment in comments]
+    visits = read_visits(known, bounds, told)
+    return Layout(_with_commentary(_headed(known, visits), commentary), visits, told)
 
 
-def visits(text: str, folded: str) -> list[Visit]:
-    """Visits that cover the text; one without marks is a single first visit."""
-    marks: list[tuple[int, str | None, int]] = [(1, None, 0)]
-    for mark in _VISIT.finditer(folded):
-        last = marks[-1][0]
-        name = text[mark.start() : mark.end()]
-        number = _ordinal(mark["number"]) if mark["number"] else None
-        if mark[0][0] in "初首" or number == 1:
-            if len(marks) == 1 and marks[0][1] is None:
-                marks[0] = (1, name, 0)
-        elif number is None:
-            marks.append((last + 1, name, mark.start()))
-        # 四诊 is also the four examinations, and a comment may look back at an earlier visit.
-        elif number > last and (mark[0] != "四诊" or last == 3):
-            marks.append((number, name, mark.start()))
-    ends = [start for *_, start in marks[1:]] + [len(text)]
-    return [Visit(*mark, end) for mark, end in zip(marks, ends, strict=True) if mark[2] < end]
+def _headed(known: Analysis, visits: list[Visit]) -> list[Section]:
+    """The sections that headings open, which are looked for in the cleaned text."""
+    if not known.cleaning:
+        return sections(known.folded, known.sentences, visits)
+    bound = known.cleaning.bound
+    found = _headed(known.clean, [replace(v, start=known.to_clean(v.start)) for v in visits])
+    return [replace(one, start=bound(one.start), end=bound(one.end)) for one in found]
 
 
-def _ordinal(numeral: str) -> int:
-    if numeral.isdigit():
-        return int(numeral)
-    tens, ten, units = numeral.rpartition("十")
-    value = _ORDINALS.find(units) + 1 if units else 0
-    return value + (10 * (_ORDINALS.find(tens) + 1) if ten else 0)
+def _with_commentary(headed: list[Section], commentary: list[tuple[int, int]]) -> list[Section]:
+    """Commentary replaces the sections inside it, because it quotes their headings."""
+    found = []
+    waiting = headed[::-1]
+    for start, end in commentary:
+        while waiting and waiting[-1].start < end:
+            section = waiting.pop()
+            if section.name == _COMMENTARY and section.end > start:
+                start = min(start, section.start)
+            elif section.start < start:
+                found.append(replace(section, end=min(section.end, start)))
+            if section.end > end:
+                waiting.append(replace(section, start=end))
+        found.append(Section(_COMMENTARY, start, end))
+    return found + waiting[::-1]
+
+
+def _apart(marks: list[Mark], end: int) -> tuple[list[Mark], list[tuple[int, int]]]:
+    """The marks of a visit's story, and the stretches of its commentary.
+
+    Commentary lasts to the end of the visit, unless the visit's prescription only comes after it.
+    """
+    story: list[Mark] = []
+    comments = []
+    since, prescribed = None, False
+    for mark in marks:
+        if since is not None and mark.label == "PRESCRIBED" and not prescribed:
+            comments.append((since, mark.start))
+            since = None
+        if since is None and mark.label == "COMMENTARY":
+            since = mark.start
+        elif since is None:
+            story.append(mark)
+            prescribed |= mark.label in ("PRESCRIBED", "REFERENCE")
+    return story, comments + ([] if since is None else [(since, end)])

@@ -1,11 +1,13 @@
-"""The sections and visits of a record."""
+"""The patient, visits and sections of a record."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from spacy.tokens import Doc
+
+from tcm_spacy.components.cases.marks import LISTS as LISTS
+from tcm_spacy.components.cases.marks import Mark as Mark
 from tcm_spacy.core.fields import Field
-from tcm_spacy.core.tables import DECLARED, Extracted
-from tcm_spacy.text.headings import section_of
 
 if TYPE_CHECKING:
     from tcm_spacy.text.analysis import Analysis
@@ -19,34 +21,99 @@ class Section:
 
 
 @dataclass(frozen=True)
+class HerbInForce:
+    """A herb that the patient takes after a visit. The offsets are where it was last written."""
+
+    text: str
+    start: int
+    end: int
+    normal: str
+    dose: float | None
+    unit: str | None
+    grams: float | None = None
+    dose_max: float | None = None
+    processing: str | None = None
+    note: str | None = None
+    doubtful: bool = False  # the text gives a dose, but none that can be read for this herb
+    inherited: bool = False  # it was written at an earlier visit
+    in_lexicon: bool = True
+
+
+@dataclass(frozen=True)
 class Visit:
+    """One contact with the doctor. `tcm_prescriptions` fills in the last three fields."""
+
     number: int
     name: str | None
     start: int
     end: int
+    date: str | None = None
+    outcome: str | None = None
+    packets: float | None = None
+    formula: str | None = None
+    doubtful: bool = False  # something is prescribed, but the whole of it cannot be worked out
+    herbs: list[HerbInForce] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Patient:
+    sex: str | None = None
+    age: float | None = None
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """The words from which a detail such as the age or an outcome was read."""
+
+    label: str
+    text: str
+    start: int
+    end: int
+
+
+@dataclass(frozen=True)
+class Case:
+    """What a record states about its case as a whole."""
+
+    tcm_diagnoses: list[str] = field(default_factory=list)
+    western_diagnoses: list[str] = field(default_factory=list)
+    last_outcome: str | None = None
+    evidence: list[Evidence] = field(default_factory=list)
 
 
 SECTIONS = Field[list[Section]]("sections", list[Section], []).publish()
 VISITS = Field[list[Visit]]("visits", list[Visit], []).publish()
+PATIENT = Field[Patient]("patient", Patient, {}).publish()
+CASE = Field[Case]("case", Case, {}).publish()
+
+# In training, the labelled marks of a Doc. Nothing is learnt from a stretch labelled UNLABELLED.
+GOLD_MARKS: Field[list[tuple[int, int, str]]] = Field("gold_marks", list[tuple[int, int, str]], [])
+UNLABELLED = "UNLABELLED"
 
 
 def layout_of(known: "Analysis") -> tuple[list[Section], list[Visit]]:
-    """The sections and visits of a text, whether or not `tcm_sections` is in the pipeline."""
+    """The sections and visits of a text, whichever components are in the pipeline."""
     from tcm_spacy.components.cases.layout import layout
 
-    return layout(known)
+    found = layout(known)
+    return found.sections, found.visits
 
 
-def _visit_at(record: Extracted, offset: int) -> int | None:
-    return record.span_at("visits", offset).get("number")
+def marks_by_visit(known: "Analysis") -> list[list[Mark]]:
+    """The tagger's marks in each visit, outside commentary. Offsets are into `reading.chars`."""
+    from tcm_spacy.components.cases.layout import layout
+
+    return layout(known).marks
 
 
-def _section_at(record: Extracted, offset: int) -> str | None:
-    section, part = record.span_at("sections", offset), record.part_at(offset)
-    # A section does not run on into the next column of the input.
-    if part and section.get("start", -1) < part.start:
-        return section_of(part.column) or part.column
-    return section.get("name")
+def write_case(doc: Doc) -> None:
+    """Put the patient, the case and the visits on a Doc, unless a component has done so."""
+    from tcm_spacy.components.cases.patient import read_case
+    from tcm_spacy.core.analyses import analysis
 
-
-DECLARED.places.update(visit=(int, _visit_at), section=(str, _section_at))
+    if not CASE.is_set(doc):
+        known = analysis(doc)
+        patient, case = read_case(known, marks_by_visit(known))
+        PATIENT.write(doc, patient)
+        CASE.write(doc, case)
+        VISITS.write(doc, layout_of(known)[1])

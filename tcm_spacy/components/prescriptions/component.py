@@ -1,27 +1,48 @@
-"""`tcm_prescriptions`: the formula and herbs of each visit."""
+"""`tcm_prescriptions`: what each visit writes, and the whole prescription that results."""
+
+from bisect import bisect_left
 
 from spacy.tokens import Doc
 
+from tcm_spacy.components.cases.results import VISITS, layout_of, marks_by_visit, write_case
 from tcm_spacy.components.entities.results import proposed_by
-from tcm_spacy.components.prescriptions.finding import find_prescriptions
-from tcm_spacy.components.prescriptions.results import PRESCRIPTIONS
-from tcm_spacy.components.quantities.candidates import found_so_far
-from tcm_spacy.components.quantities.links import link_by_rule
-from tcm_spacy.components.quantities.results import MEASUREMENTS
-from tcm_spacy.components.quantities.rows import measurement_rows
+from tcm_spacy.components.prescriptions.in_force import History
+from tcm_spacy.components.prescriptions.results import PRESCRIPTIONS, Prescription
+from tcm_spacy.components.prescriptions.written import read_treatment
 from tcm_spacy.core.analyses import analysis
 from tcm_spacy.core.pipes import RulePipe
-from tcm_spacy.text.lexicon import Match
+from tcm_spacy.text.weights import WEIGHT_STANDARDS
 
 
 class PrescriptionReader(RulePipe):
+    def __init__(self, name: str, weights: str) -> None:
+        if weights not in WEIGHT_STANDARDS:
+            raise ValueError(f"weights must be one of {', '.join(WEIGHT_STANDARDS)}: {weights!r}")
+        super().__init__(name)
+        self.weights = weights
+
     def __call__(self, doc: Doc) -> Doc:
         known = analysis(doc)
-        rows = MEASUREMENTS.read(doc)
-        if not any(row.link for row in rows):  # no linker has run, or it found nothing
-            quantities, names = found_so_far(doc)
-            links = link_by_rule(known.reading.chars, quantities, names)
-            rows = measurement_rows(known.text, known.reading, quantities, links)
-        own = [Match(*term) for term in proposed_by(doc, "user") if term[2] in ("HERB", "FORMULA")]
-        PRESCRIPTIONS.write(doc, find_prescriptions(known, rows, own))
+        index = known.reading.index
+        own = sorted(
+            ((index(start), index(end)), normal)
+            for start, end, label, normal in proposed_by(doc, "user")
+            if label in ("HERB", "FORMULA")
+        )
+        history = History(self.weights)
+        prescriptions, visits = [], []
+        for visit, marks in zip(layout_of(known)[1], marks_by_visit(known), strict=True):
+            span = index(visit.start), index(visit.end)
+            first, last = (bisect_left(own, at, key=lambda term: term[0][0]) for at in span)
+            treatment = read_treatment(known, marks, span, dict(own[first:last]))
+            visits.append(history.add(visit, treatment))
+            if treatment.span:
+                formula = "合".join(treatment.formulas) or None
+                herbs = [row.herb for row in treatment.herbs]
+                prescriptions.append(
+                    Prescription(visit.number, formula, herbs, visit.packets, *treatment.span)
+                )
+        write_case(doc)
+        PRESCRIPTIONS.write(doc, prescriptions)
+        VISITS.write(doc, visits)
         return doc

@@ -1,265 +1,245 @@
-"""Find the lists of herbs in a text, with the remarks that stand among them."""
+"""Read the herbs of one list: which words make a name, and which dose and remarks each has."""
 
 import re
-from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
+from itertools import groupby
 
+from tcm_spacy.components.prescriptions.doses import Dose
 from tcm_spacy.components.prescriptions.herb_names import herbs_named
-from tcm_spacy.components.quantities.gaps import open_bracket
-from tcm_spacy.components.quantities.names import any_of, known_names, words, worked_pattern
-from tcm_spacy.components.quantities.results import Measurement
-from tcm_spacy.text.folding import HAN
-from tcm_spacy.text.reading import Span
+from tcm_spacy.components.prescriptions.name_spans import Span, is_prose, name_spans
+from tcm_spacy.components.prescriptions.tokens import Kind, Token, tokens_of
+from tcm_spacy.components.prescriptions.words import words
+
+_IN_A_NAME = (Kind.NAME, Kind.UNKNOWN, Kind.AFFIX, Kind.PROCESSING)
+_REMARKS = (Kind.NOTE, Kind.PROCESSING)
+_LONGEST_DOSED, _LONGEST_UNDOSED = 7, 5  # characters in a name that the lexicon lacks
+_MARGIN = 12  # characters beyond the tagger's span, in case it has cut a name or a dose
+_PIECE = re.compile(r"[^\s,、;。]+")
+_GARBLED = Dose(None, None)
 
 
 @dataclass(slots=True)
 class Item:
-    """A name in a list, in the offsets of the reading. `stop` is past its dose and remarks."""
+    """A name in a list, with its dose and remarks. `stop` is past all of them."""
 
     start: int
     end: int
     stop: int
-    dose: Measurement | None = None
+    dose: Dose | None = None
     dose_start: int = 0
-    normal: str | None = None  # from a user's term
+    each: int = 0  # how many names share the dose through 各 (each), if they do
     remarks: list[Span] = field(default_factory=list)
-    change: str | None = None
-    doubtful: bool = False  # its dose has two readings
 
 
-_SEPARATORS = " \n,、。;.|/:"
-_BRACKET = re.compile(r"\s?\(([^()《]{1,30})\)")
-_CLOSING = re.compile(r"([^()]{0,30})\)")
-_WORD = re.compile(f"[{HAN}]+")
-_GAP_WORD = re.compile(f"[{HAN}0-9]+")
-_LINE_START = re.compile(rf"[|\n]([{HAN}]{{2,4}})$")
-_LINE_END = re.compile(rf"([{HAN}]{{2,4}})(?:[|\n/])")
-_PIECE = re.compile(r"[^\s,、;()]+")
-_JOINS = re.compile("[和及与另再并又加入各]{1,2}|以及|加用|另加")
-_LEADS_TO_DOSE = re.compile(
-    "^(?:各|仅用|重用|剂量|调整|[用量由改为至到成]|[加增减]+量?[为至到成]|[加减]量|每[次日剂服])+|各$"
-)
-_MAX_GAP = 16
+def read_list(chars: str, span: Span, limits: Span, own_names: Iterable[Span] = ()) -> list[Item]:
+    """The items of the list at `span`, which may reach a little further, within `limits`."""
+    first, last = max(span[0] - _MARGIN // 2, limits[0]), min(span[1] + _MARGIN, limits[1])
+    own = [(start - first, end - first) for start, end in own_names if first <= start < end <= last]
+    tokens = [
+        Token(first + start, first + end, kind, dose)
+        for start, end, kind, dose in tokens_of(chars[first:last], own)
+    ]
+    items = _Reader(chars, _clipped(tokens, *span)).items
+    short = words("abbreviation")
+    return [i for i in items if i.dose or i.end - i.start > 1 or chars[i.start] in short]
 
 
-@cache
-def _remark() -> re.Pattern[str]:
-    steps = any_of([*words("note"), *words("processing")])
-    return re.compile(
-        rf"(?:{worked_pattern()}|{steps}|[尺寸钱两少]许|适量|去[{HAN}]|分[0-9一二两三四]{{1,2}}次[冲吞送兑调]?[服入]?|[{HAN}]{{1,3}}?(?:同[打炒捣煎]|[炒拌包])){{1,4}}"
-    )
-
-
-def read_lists(chars: str, items: list[Item]) -> Iterator[list[Item]]:
-    """Group items that are in order into lists, giving each its remarks."""
-    run: list[Item] = []
-    done = 0
-    for item, following in zip(items, [*items[1:], None], strict=False):
-        limit = max(following.start, item.stop) if following else len(chars)
-        _read_brackets(chars, item, limit)
-        run.append(item)
-        if following is None or not _bridge(chars, run, following):
-            _read_last_remark(chars, run[-1], limit)
-            _take_line_ends(chars, run, done, limit)
-            yield run
-            run, done = [], run[-1].stop
-
-
-def _read_brackets(chars: str, item: Item, limit: int) -> None:
-    """Remarks between name and dose, and in brackets after them."""
-    if item.dose and item.dose_start > item.end and item.dose.link != "each":
-        _add_pieces(chars, item, item.end, item.dose_start)
-        between = chars[item.end : item.dose_start]
-        if between.count("(") > between.count(")") and (
-            rest := _CLOSING.match(chars, item.stop, limit)
-        ):
-            _add_pieces(chars, item, *rest.span(1))
-            item.stop = rest.end()
-    elif item.dose and chars[item.stop : item.stop + 1] == ")" and item.stop < limit:
-        item.stop += 1
-    while item.stop < limit and (bracket := _BRACKET.match(chars, item.stop, limit)):
-        _add_pieces(chars, item, *bracket.span(1))
-        item.stop = bracket.end()
-
-
-def _add_pieces(chars: str, item: Item, start: int, end: int) -> None:
-    for piece in _PIECE.finditer(chars, start, end):
-        text = piece[0].strip(":=-_")
-        rest = _LEADS_TO_DOSE.sub("", text)
-        if _WORD.search(rest):
-            first = chars.index(rest, piece.start())
-            item.remarks.append((first, first + len(rest)))
-
-
-def _read_last_remark(chars: str, item: Item, limit: int) -> None:
-    start = item.stop + chars.startswith(",", item.stop)
-    remark = _remark().match(chars, start, min(limit, start + _MAX_GAP))
-    if remark and not chars[remark.end() : remark.end() + 1].isalpha():
-        item.remarks.append(remark.span())
-        item.stop = remark.end()
-
-
-def _bridge(chars: str, run: list[Item], following: Item) -> bool:
-    """Whether the list goes on. What lies between becomes remarks, a prefix or an unlisted herb."""
-    last = run[-1]
-    if following.start - last.stop > _MAX_GAP:
-        return False
-    gap = chars[last.stop : following.start]
-    if not gap.strip(_SEPARATORS):
-        # A full stop parts doses in some books, but it ends a list that has none.
-        return bool(last.dose and following.dose) or not any(mark in gap for mark in "。;|:")
-    if ":" in gap or ("。" in gap and not (last.dose and following.dose)):
-        return False
-    together = len(run) > 1 and run[-2].stop == last.start
-    parts = _gap_parts(gap, together, bool(last.dose), bool(following.dose))
-    if parts is None:
-        return False
-    offset = last.stop
-    for start, end, role in parts:
-        span = (offset + start, offset + end)
-        if role == "remark":
-            run[-1].remarks.append(span)
-        elif role == "next remark":
-            following.remarks.append(span)
-        elif role == "prefix":
-            following.start = span[0]
-        elif role == "suffix":
-            last.end = last.stop = span[1]
-        else:
-            run.append(Item(*span, span[1]))
-    return True
-
-
-@lru_cache(maxsize=8192)
-def _gap_parts(
-    gap: str, together: bool, after_dose: bool, before_dose: bool
-) -> tuple[tuple[int, int, str], ...] | None:
-    """The role of each word in a gap, or None if it reads as prose."""
-    if _WORD.sub("", gap).strip(_SEPARATORS + "0123456789()■"):
-        return None
-    parts = []
-    for word in _GAP_WORD.finditer(gap):
-        start, end = word.span()
-        at_last, at_next = start == 0, end == len(gap)
-        after_comma = "," in gap[max(0, start - 2) : start]
-        if at_last and not after_dose and end != 2 and _is_suffix(gap[0]):
-            parts.append((0, 1, "suffix"))
-            start = 1
-        remark = _remark().match(gap, start, end)
-        if remark and (remark.end() == end or (after_comma and together)):
-            if at_next and end - start == 1 and not before_dose and not (after_comma and together):
-                role = "prefix"
-            elif at_last or (after_comma and (together or not at_next)):
-                role = "remark"
-            else:
-                role = "next remark"
-            parts.append((start, remark.end(), role))
-            start = remark.end()
-        text = gap[start:end]
-        if not text or _JOINS.fullmatch(text):
-            continue
-        # In 白蔻宣畅胸膈,砂仁 the word touches one herb only, and says what that herb does.
-        explains = len(text) > 1 and ((at_last and not at_next) or (after_dose and before_dose))
-        if explains or not _may_be_a_herb(text):
-            return None
-        if len(text) > 1 or not (at_next or at_last):
-            parts.append((start, end, "herb"))
-        elif at_next and not before_dose:
-            parts.append((start, end, "prefix"))
-    return tuple(parts)
-
-
-def _is_suffix(char: str) -> bool:
-    return char in words("after HERB") and char not in "汤丸散丹"
-
-
-def _take_line_ends(chars: str, run: list[Item], floor: int, limit: int) -> None:
-    """An unlisted herb may open or close a line of herbs that run together without doses."""
-    if len(run) < 4 or run[0].dose or run[-1].dose or run[0].stop != run[1].start:
-        return
-    first, last = run[0].start, run[-1].stop
-    opening = _LINE_START.search(chars, max(floor, first - 6), first)
-    if opening and _may_be_a_herb(opening[1]):
-        run.insert(0, Item(*opening.span(1), first))
-    closing = _LINE_END.match(chars, last, limit)
-    if closing and _may_be_a_herb(closing[1]):
-        run.append(Item(last, closing.end(1), closing.end(1)))
-
-
-@cache
-def _prose() -> re.Pattern[str]:
-    return re.compile(any_of([*words("not in a name"), *words("prose")]))
-
-
-def _may_be_a_herb(text: str) -> bool:
-    return len(text) <= 5 and bool(_WORD.fullmatch(text)) and not _prose().search(text)
-
-
-def list_items(
-    chars: str,
-    doses: Sequence[tuple[Span, Span, Measurement]],
-    terms: Sequence[tuple[int, int, str | None]],
-) -> list[Item]:
-    """Dosed names, each (name, dose, row), and the herb terms that none of them covers."""
-    items: list[Item] = []
-    for (start, end), (dose_start, dose_end), row in doses:
-        if items and items[-1].start == start:  # 一两(30g) restates a dose; 10g增至15g changes it
-            if row.unit == (items[-1].dose and items[-1].dose.unit):
-                items[-1].dose, items[-1].stop, items[-1].change = row, dose_end, "adjusted"
-            continue
-        if (
-            items and items[-1].dose_start == dose_start
-        ):  # 各: only the last name runs on to the dose
-            items[-1].stop = items[-1].end
-        items.append(Item(start, end, max(end, dose_end), row, dose_start))
-    starts = [item.start for item in items]
-    undosed = []
-    for start, end, normal in terms:
-        at = bisect_right(starts, end - 1) - 1
-        if at < 0 or items[at].stop <= start:
-            undosed.append(Item(start, end, end, normal=normal))
-        elif normal and end == items[at].end:
-            items[at].normal = normal
-    return _tidied(chars, sorted(items + undosed, key=lambda item: item.start))
-
-
-def _tidied(chars: str, items: list[Item]) -> list[Item]:
-    """Mend what the lexicon makes of undosed names that run together."""
-    kept: list[Item] = []
-    for item, following in zip(items, [*items[1:], None], strict=False):
-        if not item.dose:
-            name, after = chars[item.start : item.end], chars[item.end : item.end + 1]
-            after_herb = bool(kept) and item.start - kept[-1].stop <= 1
-            before_herb = following is not None and following.start == item.end
-            since = (
-                chars[kept[-1].end : item.start] if kept and item.start - kept[-1].end < 30 else ""
-            )
-            if kept and kept[-1].dose and open_bracket(since) >= 0 and "加" not in since:
-                continue  # a name inside a remark
-            if known_names().get(name) == "FORMULA":  # a pill counts only inside a list
-                if not (
-                    after_herb and name[-1] in "丸散丹膏" and chars[item.start - 1] not in ",。"
-                ):
-                    continue
-            elif after in tuple("汤丸散饮") and not after_herb:
-                continue
-            elif name in words("adjuvant") and after in tuple("炒拌制炙") and after_herb:
-                if before_herb and following and not following.dose:
-                    following.start += 1
-                continue
-            elif (
-                name[-1] == "粉"
-                and before_herb
-                and following
-                and not following.dose
-                and name not in known_names()
-            ):
-                item.end = item.stop = following.start = item.end - 1  # 槟榔粉萆薢
-        kept.append(item)
+def _clipped(tokens: list[Token], start: int, end: int) -> list[Token]:
+    """The tokens that touch the span, and the dose and brackets that directly follow it."""
+    kept: list[Token] = []
+    for token, following in zip(tokens, [*tokens[1:], None], strict=True):
+        if token.end > start and token.start < end:
+            if token.kind is Kind.UNKNOWN:
+                token = token._replace(start=max(token.start, start), end=min(token.end, end))
+            kept.append(token)
+        elif kept and token.start == kept[-1].end:
+            is_blank = token.kind is Kind.GAP and token.end - token.start == 1 and following
+            opens_dose = kept[-1].kind is Kind.NAME and is_blank and following and following.dose
+            if token.kind in (Kind.DOSE, Kind.BRACKET) or opens_dose:
+                kept.append(token)
     return kept
 
 
-def is_listed(chars: str, item: Item) -> bool:
-    return bool(item.normal) or herbs_named(chars[item.start : item.end])[0].in_lexicon
+class _Reader:
+    """Goes through the tokens once. `waiting` are the names since the last dose."""
+
+    def __init__(self, chars: str, tokens: list[Token]) -> None:
+        self.chars = chars
+        self.items: list[Item] = []
+        self.waiting: list[Item] = []
+        self.each = False
+        self.is_spaced = any(token.kind is Kind.GAP for token in tokens[1:-1])
+        groups = [list(group) for _, group in groupby(tokens, key=_group)]
+        doses: list[Token] = []
+        for at, group in enumerate(groups):
+            kind = group[0].kind
+            if kind is Kind.DOSE:
+                doses += group
+            elif kind is not Kind.GAP:
+                doses = self._give(doses)
+                if kind is Kind.BRACKET:
+                    for bracket in group:
+                        self._bracket(bracket)
+                else:
+                    after = (
+                        g[0].kind for g in groups[at + 1 : at + 3] if g[0].kind is not Kind.GAP
+                    )
+                    is_dosed = next(after, None) in (Kind.DOSE, Kind.BRACKET)
+                    self._words(group, groups[at - 1][-1] if at else None, is_dosed)
+        self._give(doses)
+        self._check_order(tokens)
+
+    def _text(self, token: Token) -> str:
+        return self.chars[token.start : token.end]
+
+    def _give(self, doses: list[Token]) -> list[Token]:
+        """Give doses that follow one another to the names that wait for one."""
+        waiting, each = self.waiting, self.each
+        if not doses:
+            return doses
+        self.waiting, self.each = [], False
+        if len(doses) > 1 and len(waiting) > 1 and not each:
+            # A line of names over a line of doses. Unless the counts agree, any pairing is a guess.
+            given = doses if len(doses) == len(waiting) else [doses[0]._replace(dose=_GARBLED)]
+            for at, item in enumerate(waiting):
+                _set_dose(item, given[at % len(given)])
+        elif waiting:
+            for item in waiting if each else waiting[-1:]:
+                _set_dose(item, doses[0])
+                item.each = len(waiting) * each
+            doses = doses[1:]
+        if self.items and doses and not waiting[1:] and self.items[-1].dose:
+            self._restate(self.items[-1], doses[-1])
+        return []
+
+    def _restate(self, item: Item, token: Token) -> None:
+        """A second dose is the new one in 10g→20g, and otherwise leaves the dose in doubt."""
+        if re.search("[→>至到为成]|改", self.chars[item.stop : token.start]):
+            _set_dose(item, token)
+        elif item.dose and token.dose and token.dose.unit and item.dose.unit is None:
+            _set_dose(item, token._replace(dose=_GARBLED))  # 1 5克 and 4。5克
+
+    def _bracket(self, bracket: Token) -> None:
+        """In 黄芩(炒，三钱) a piece that is only a dose is the dose, and the others are remarks."""
+        for piece in _PIECE.finditer(self.chars, bracket.start + 1, bracket.end - 1):
+            start = piece.start()
+            inner = [t._replace(start=start + t[0], end=start + t[1]) for t in tokens_of(piece[0])]
+            kinds = {token.kind for token in inner}
+            is_dose = Kind.DOSE in kinds and Kind.NAME not in kinds and self.waiting
+            if piece[0] == "各" and self.items and not self.waiting:
+                self.items[-1].each = 1
+            elif is_dose:
+                self.each |= "各" in piece[0]
+                self._give([token for token in inner if token.dose][:1])
+                self._remark(*(token for token in inner if token.kind in _REMARKS))
+            elif piece[0] == "各":
+                self.each = True
+            else:
+                self._remark(Token(*piece.span(), Kind.NOTE))
+        if self.items:
+            self.items[-1].stop = bracket.end
+
+    def _remark(self, *tokens: Token) -> None:
+        for token in tokens if self.items else ():
+            remarks, start = self.items[-1].remarks, token.start
+            if remarks and remarks[-1][1] == start:
+                start = remarks.pop()[0]
+            remarks.append((start, token.end))
+            self.items[-1].stop = max(self.items[-1].stop, token.end)
+
+    def _words(self, tokens: list[Token], before: Token | None, is_dosed: bool) -> None:
+        """Read a run of words between doses and punctuation."""
+        tokens = self._without_trailers(tokens, before)
+        has_name = any(token.kind is Kind.NAME for token in tokens)
+        if not has_name and is_prose(self.chars, tokens):
+            self.waiting = []  # in 甘草，每服三钱 the dose is of the whole remedy
+        # Before 各 (each) a lone run must be several names, even if only one of them is known.
+        is_several = has_name and not self.waiting and self._text(tokens[-1]) == "各"
+        leading: list[Span] = []  # remarks that stand before their herb: 先煎石膏
+        for in_name, group in groupby(_without_stray_remarks(tokens), key=_may_be_in_a_name):
+            run = list(group)
+            longest = _LONGEST_DOSED if is_dosed else _LONGEST_UNDOSED * self.is_spaced
+            if is_several and any(t.kind is Kind.UNKNOWN and _size(t) > 1 for t in run):
+                longest = 0
+            names = list(name_spans(self.chars, run, longest, is_dosed)) if in_name else []
+            for start, end in names:
+                self._add(Item(start, end, end, remarks=leading))
+                leading = []
+            for token in run:
+                self.each |= token.kind is Kind.LINK and self._text(token)[0] in "各俱均"
+                if token.kind not in _REMARKS or (names and token.start < names[-1][1]):
+                    continue
+                if has_name and token.start == tokens[0].start and not (before and before.dose):
+                    leading.append(token[:2])
+                else:
+                    self._remark(token)
+
+    def _without_trailers(self, tokens: list[Token], before: Token | None) -> list[Token]:
+        """Take from the front of a run what still belongs to the herb before it."""
+        if before is None:
+            return tokens
+        if before.dose and not before.dose.unit and tokens[0].kind is Kind.UNKNOWN:
+            return tokens[_size(tokens[0]) == 1 :]  # a garbled unit
+        # Where herbs run together, a comma sets off a remark: 薄荷5克，后下连翘9克.
+        items = self.items
+        if "," in self._text(before) and items[1:] and items[-2].stop == items[-1].start:
+            while tokens and (tokens[0].kind is Kind.NOTE or _is_long_processing(tokens[0])):
+                self._remark(tokens[0])
+                tokens = tokens[1:]
+        return tokens
+
+    def _add(self, item: Item) -> None:
+        last = self.waiting[-1] if self.waiting else None
+        if last and last.end - last.start == 1 and self.chars[last.end : item.start] == "、":
+            is_fused = len(herbs_named(self.chars[last.start : item.end], True)) > 1
+            if is_fused:  # 赤、白芍
+                last.end = last.stop = item.end
+                return
+        if self.each:  # 各等分 is equal parts, and no dose follows
+            self.waiting = []
+        self.each = False
+        self.items.append(item)
+        self.waiting.append(item)
+
+    def _check_order(self, tokens: list[Token]) -> None:
+        """In 10g黄芪、15g党参 each dose stands before its herb."""
+        doses = [token for token in tokens if token.dose]
+        if doses and self.items and doses[0].start < self.items[0].start:
+            pairs = list(zip(self.items, doses, strict=False))
+            if len(doses) == len(self.items) and all(d.start < item.start for item, d in pairs):
+                for item, dose in pairs:
+                    item.dose = dose.dose
+
+
+def _size(token: Token) -> int:
+    return token.end - token.start
+
+
+def _is_long_processing(token: Token) -> bool:
+    return token.kind is Kind.PROCESSING and _size(token) > 1
+
+
+def _group(token: Token) -> Kind:
+    return token.kind if token.kind in (Kind.DOSE, Kind.GAP, Kind.BRACKET) else Kind.NAME
+
+
+def _may_be_in_a_name(token: Token) -> bool:
+    return token.kind in _IN_A_NAME
+
+
+def _without_stray_remarks(tokens: list[Token]) -> list[Token]:
+    """A one-character remark or link before unknown characters is part of an unknown name."""
+    return [
+        token._replace(kind=Kind.UNKNOWN)
+        if token.kind is Kind.NOTE
+        and _size(token) == 1
+        and following
+        and following.kind is Kind.UNKNOWN
+        else token
+        for token, following in zip(tokens, [*tokens[1:], None], strict=False)
+    ]
+
+
+def _set_dose(item: Item, token: Token) -> None:
+    item.dose, item.dose_start, item.stop = token.dose, token.start, max(item.stop, token.end)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from tcm_spacy.core.fields import Field
-from tcm_spacy.core.tables import DECLARED, Cells, Extracted, declare_safe, table
+from tcm_spacy.core.tables import Cells, Extracted, declare_safe, table
 
 
 @dataclass(frozen=True)
@@ -56,10 +56,4 @@ def _rows(record: Extracted) -> Iterator[Cells]:
             yield {"prescription": number, **prescription, **herb}
 
 
-def _herb_terms(record: Extracted) -> Iterator[tuple[str, int]]:
-    for prescription in record.found["prescriptions"]:
-        yield from ((herb["normal"], herb["start"]) for herb in given_herbs(prescription))
-
-
-DECLARED.terms["herb"] = 3, _herb_terms
 declare_safe("prescriptions", choices=["change"], terms=["formula", "unit", "processing"])

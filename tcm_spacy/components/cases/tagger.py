@@ -1,0 +1,122 @@
+"""`tcm_cases`: the trained tagger that finds cases, visits, commentary and lists of herbs."""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+from itertools import accumulate, pairwise
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.training import Example
+from spacy.vocab import Vocab
+from torch import Tensor
+from torch.nn.functional import cross_entropy
+
+from tcm_spacy.components.cases import make_case_network
+from tcm_spacy.components.cases.decoding import decode
+from tcm_spacy.components.cases.marks import GROUPS, Mark
+from tcm_spacy.components.cases.model import GROUP_SIZES, features
+from tcm_spacy.components.cases.results import GOLD_MARKS, UNLABELLED, write_case
+from tcm_spacy.core.analyses import analysis
+from tcm_spacy.core.nn.batching import length_buckets, padded_rows, windows
+from tcm_spacy.core.pipes import TorchPipe
+from tcm_spacy.text.analysis import Analysis
+from tcm_spacy.text.word_lists import TERM_FILES
+
+_WINDOW, _MARGIN, _BATCH_CHARS = 1024, 96, 8192
+_TERM_LABELS = (
+    *("SYMPTOM", "TONGUE", "PULSE", "DISEASE", "SYNDROME", "PRINCIPLE"),
+    *("FORMULA", "HERB", "POPULATION", "DRUG"),
+)
+_IGNORED = -100  # torch's class for a character that gives no loss
+_GROUP_WEIGHTS = (8.0, 1.0, 1.0)  # a start is one character, where a list is dozens
+_CLASSES = {label: (g, c) for g, group in enumerate(GROUPS) for c, label in enumerate(group, 1)}
+
+
+class CaseTagger(TorchPipe):
+    word_list_files = TERM_FILES
+
+    def initialize(
+        self, get_examples: Callable[[], Iterable[Example]], *, nlp: Language | None = None
+    ) -> None:
+        sizes = self.model.attrs["sizes"]
+        self.build({"labels": list(_CLASSES), "sizes": {**sizes, "term_labels": _TERM_LABELS}})
+
+    def _ids(self, texts: Sequence[Analysis], term_dropout: float = 0.0) -> list[NDArray[np.int64]]:
+        sizes = {name: self.cfg["sizes"][name] for name in ("bigram_rows", "term_labels")}
+        return [
+            features(known.under(self.word_lists), term_dropout=term_dropout, **sizes).T
+            for known in texts
+        ]
+
+    def loss(self, examples: list[Example]) -> Tensor:
+        parts = self._ids([analysis(example.predicted) for example in examples], term_dropout=0.15)
+        ids = torch.from_numpy(np.concatenate(parts)).to(self.device)
+        # With some characters and more bigrams hidden, no one name or phrase can decide alone.
+        chance = torch.rand(len(ids), device=self.device)
+        ids[chance < 0.03, 0] = 0
+        ids[chance < 0.25, 1] = 0
+        classes = torch.from_numpy(np.concatenate([_classes(e) for e in examples])).to(self.device)
+        lengths = torch.tensor([len(part) for part in parts], device=self.device)
+        starts = lengths.cumsum(0) - lengths
+        with torch.autocast(self.device.type, torch.bfloat16, self.model.attrs["bfloat16"]):
+            scores = self.network(padded_rows(ids, starts, lengths), lengths).float()
+        real = torch.arange(scores.shape[1], device=self.device) < lengths[:, None]
+        groups = zip(scores[real].split(GROUP_SIZES, -1), classes.T, _GROUP_WEIGHTS, strict=True)
+        losses = [weight * cross_entropy(s, gold, reduction="sum") for s, gold, weight in groups]
+        return torch.stack(losses).sum() / len(ids)
+
+    def predict(self, docs: Iterable[Doc]) -> list[list[Mark]]:
+        return self.mark([analysis(doc) for doc in docs])
+
+    @torch.inference_mode()
+    def mark(self, texts: Sequence[Analysis]) -> list[list[Mark]]:
+        """The marks of each text in order, with offsets into its `reading.chars`."""
+        network, parts = self.network, self._ids(texts)
+        offsets = [0, *accumulate(map(len, parts))]
+        bounds = list(pairwise(offsets))
+        read = [window for start, end in bounds for window in windows(start, end, _WINDOW, _MARGIN)]
+        if not read:
+            return [[] for _ in texts]
+        ids = torch.from_numpy(np.concatenate(parts)).to(self.device)
+        probabilities = np.empty((len(ids), sum(GROUP_SIZES)), dtype=np.float32)
+        for batch in length_buckets([w.end - w.start for w in read], _BATCH_CHARS):
+            chosen = [read[i] for i in batch]
+            starts, lengths = torch.tensor([(w.start, w.end - w.start) for w in chosen]).to(ids).T
+            scores = network(padded_rows(ids, starts, lengths), lengths)
+            found = torch.cat([s.softmax(-1) for s in scores.split(GROUP_SIZES, -1)], -1)
+            for (start, _, first, last), rows in zip(chosen, found.cpu().numpy(), strict=True):
+                probabilities[first:last] = rows[first - start : last - start]
+        return [decode(probabilities[start:end]) for start, end in bounds]
+
+    def set_annotations(self, docs: Iterable[Doc], found: list[list[Mark]]) -> None:
+        for doc, marks in zip(docs, found, strict=True):
+            analysis(doc).memo[Mark] = marks
+            write_case(doc)
+
+
+def _classes(example: Example) -> NDArray[np.int64]:
+    """The right class [character, group] of each character that the tagger reads."""
+    reading = analysis(example.predicted).reading
+    classes = np.zeros((len(reading.chars), len(GROUPS)), dtype=np.int64)
+    for start, end, label in GOLD_MARKS.read(example.reference):
+        first, last = reading.index(start), reading.index(end)
+        if label == UNLABELLED:
+            classes[first:last] = _IGNORED
+        elif label in _CLASSES:
+            group, number = _CLASSES[label]
+            classes[first : max(last, first + 1), group] = number
+        else:
+            raise ValueError(f"{label} is none of the labels of tcm_cases: {', '.join(_CLASSES)}.")
+    return classes
+
+
+@cache
+def default_tagger() -> Any:
+    """The packaged tagger, for a pipeline without `tcm_cases` and for cutting books into cases."""
+    folder = Path(__file__).parents[2] / "pipeline/tcm_cases"
+    return CaseTagger(Vocab(), make_case_network(), "tcm_cases").from_disk(folder)
