@@ -1,7 +1,7 @@
 """Match the names of a table's columns to the headings of a record's sections."""
 
 import re
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from tcm_spacy.text.folding import fold
 from tcm_spacy.text.tables import DATA, data_rows
@@ -17,10 +17,14 @@ def column_key(column: str) -> str:
     return re.sub(r"(?<=.)\([^()]*\)$", "", name_key(column))
 
 
+@cache
+def listed_headings() -> dict[str, str]:
+    """Return each heading of sections.tsv, with the name of its section."""
+    rows = data_rows(DATA / "sections.tsv")
+    return {heading: name for name, headings, *_ in rows for heading in headings.split("|")}
+
+
 @lru_cache(maxsize=256)
 def section_of(column: str) -> str | None:
-    """The section that a column is a heading of: 舌脉 for 脉象."""
-    rows = data_rows(DATA / "sections.tsv")
-    return next(
-        (name for name, headings, *_ in rows if column_key(column) in headings.split("|")), None
-    )
+    """Return the section that a column is named for: 舌脉 (tongue and pulse) for 脉象 (pulse)."""
+    return listed_headings().get(column_key(column))

@@ -20,7 +20,7 @@ from tcm_spacy.text.tables import DATA, data_rows, expand_choices
 _SEX = r"[男女]性?(?![^\s,;。)\d|])"
 # "Took", and any remedies before this one. 一服痛定 is "after one dose the pain settled".
 _TAKING = re.compile(
-    f"(?:(?<![一二两三四五数再连初])服|[用予吃注]|吃了|服过)(?:[{HAN}]{{2,8}}[、及和])*$"
+    rf"(?:(?<![一二两三四五数再连初])服|[用予吃注]|吃了|服过)(?:[{HAN}]{{2,8}}[、及和]){{0,6}}\Z"
 )
 _LONGEST_LIST = 60
 _REACH = 6  # characters on each side that decide where a word ends
@@ -64,7 +64,7 @@ def _patterns() -> _Patterns:
                 ("role", ":?", stated),
             )
         },
-        re.compile(rf"(?:(?<![{HAN}])|(?<=[请由经找遵随邀])){name}$"),
+        re.compile(rf"(?:(?<![{HAN}])|(?<=[请由经找遵随邀])){name}\Z"),
         re.compile(f"(?:{relief}){{0,2}}(?:{form})|[宁灵]"),
         re.compile(f"(?:{relief})(?![{HAN}](?<![后等及和治无]))"),
         re.compile(extract),

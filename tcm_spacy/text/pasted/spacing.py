@@ -7,6 +7,7 @@ from itertools import accumulate, pairwise
 
 from tcm_spacy.text.edits import Edit
 from tcm_spacy.text.folding import HAN, fold
+from tcm_spacy.text.headings import listed_headings
 from tcm_spacy.text.jieba import jieba
 from tcm_spacy.text.lexicon import builtin_lexicon
 
@@ -17,7 +18,7 @@ _LONE_PAIR = re.compile(f" (?<=[{HAN}] )(?<![{HAN}]{{2}} ) {{0,7}}[{HAN}](?![{HA
 _STRETCH = re.compile(f"(?:[^{HAN}]|(?<![{HAN}])[{HAN}](?![{HAN}])){{3,}}")
 _PIECE = re.compile(r"\S+")
 _HAN = re.compile(f"[{HAN}]")
-_SPACED_SIGN = re.compile(f"[{HAN}] [,。、:;?!]")
+_SPACED_SIGN = re.compile(f"[{HAN}] +[{HAN}](?: [,。、;?!]| ?[:】])")
 _BARE_LINE = re.compile(r"(?<![^\r\n\t])[0-9. ]++(?![^\r\n\t])")
 _INNER_SPACE = re.compile(f" (?<=[{HAN}] )(?=[{HAN}])")
 _HAN_RUN = re.compile(f"[{HAN}]*")
@@ -54,7 +55,8 @@ def _close_up(folded: str, start: int, end: int) -> Iterator[Edit]:
     narrow = [places[at] for at in between_han if gaps[at] == spacing]
     # A list of one-character names, like 芍 桂 草 姜, makes few words.
     is_spaced = 3 * len(inside.intersection(narrow)) >= len(narrow)
-    if not is_spaced and not (len(narrow) > 1 and _SPACED_SIGN.search(folded, start, end)):
+    is_heading = any(run in listed_headings() for run in _HAN_RUN.findall(joined))
+    if not (is_spaced or is_heading or _SPACED_SIGN.search(folded, start, end)):
         return
     herbs = [term for term in terms if term[2] == "HERB"]
     between_herbs = {term[0] for term in herbs} & {term[1] for term in herbs}

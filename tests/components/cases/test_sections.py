@@ -1,3 +1,4 @@
+import pytest
 from spacy.tokens import Doc
 
 
@@ -42,3 +43,47 @@ def test_a_hard_wrap_ends_no_sentence(rules):
 def test_existing_sentences_are_kept(rules):
     doc = Doc(rules.vocab, list("好。好好"), [False] * 4, sent_starts=[True, False, False, True])
     assert [s.text for s in rules(doc).sents] == ["好。好", "好"]
+
+
+@pytest.mark.parametrize(
+    "heading",
+    [
+        "主 诉：",
+        "主　　诉 :",
+        "一、主诉\n",
+        "（一）主诉：",
+        "1. 主诉 ",
+        "第一部分 主诉\n",
+        "## 主诉\n",
+        "**主诉**：",
+        "【主 诉】",
+        "主诉（家属代诉）：",
+        "<h2>主诉</h2>",
+        "主诉\t",
+    ],
+)
+def test_spaced_and_numbered_headings(rules, heading):
+    first, second = (
+        heading + "头痛三天。\n",
+        heading.replace("主", "查").replace("诉", "体", 1) + "神清。",
+    )
+    found = sections(rules(first + second))
+    assert [name for name, _ in found] == ["主诉", "查体"]
+    assert "".join(text for _, text in found) == first + second
+    assert found[1][1] == second.removeprefix("<h2>")
+
+
+@pytest.mark.parametrize(
+    ("section", "rest"),
+    [
+        ("家族史：父亲患高血压。\n", "诊疗经过：入院后出现发热。"),
+        ("家族史：父亲患高血压。", "入院情况：发热。"),
+        ("家族史：\n父亲：高血压\n母亲情况：体健\n", "今日所察：发热。"),
+        ("既往史：\n高血压：10年\n手术史：无\n否认肝炎史\n", "三、诊 疗 计 划\n退热。"),
+        ("查体：\n腹部：软\n神经系统：正常\n", "【会诊】发热。"),
+        ("处方：\n黄芪：30g\n加减：痛甚加延胡索\n", "随访：痛止。"),
+        ("按语：此为虚证。\n经云：虚则补之。其理有二：补气，养血。\n", "参考文献\n略"),
+    ],
+)
+def test_an_unlisted_heading_ends_a_section_and_a_field_does_not(rules, section, rest):
+    assert [text for _, text in sections(rules(section + rest))] == [section]

@@ -91,7 +91,7 @@ def test_the_matrix_counts_parents(nlp, tmp_path):
         ("黄疸，男，45岁。", "黄疸"),
         ("医生：黄连3g。", "黄连"),
         ("咳嗽片刻，头痛定时发作。", "咳嗽 头痛"),
-        ("服药后眩晕停，五味子酸温。", "眩晕 五味子"),
+        ("服药后头痛停，五味子酸温。", "头痛 五味子"),
     ],
 )
 def test_a_word_inside_a_name_is_no_finding(nlp, text, findings):
