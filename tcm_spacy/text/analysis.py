@@ -5,7 +5,7 @@ from functools import cached_property, lru_cache, wraps
 from itertools import pairwise
 from typing import Any, TypeVar
 
-from tcm_spacy.text.edits import Edited
+from tcm_spacy.text.edits import Edited, Span
 from tcm_spacy.text.folding import fold
 from tcm_spacy.text.lexicon import Match
 from tcm_spacy.text.pasted import cleaned
@@ -63,13 +63,22 @@ class Analysis:
         """The Analysis of the cleaned text, which is this one unless the text was pasted.
 
         A rule that reads `folded` should read that of `clean`, and translate its offsets with
-        `to_clean` and `cleaning.span`. `reading`, `terms` and `sentences` are already cleaned.
+        `to_clean` and `from_clean`. `reading`, `terms` and `sentences` are already cleaned.
         """
         return self._clean if self.cleaning else self
 
     def to_clean(self, offset: int) -> int:
         """The offset in `clean.text` of an offset in this text."""
         return self.cleaning.index(offset) if self.cleaning else offset
+
+    def from_clean(self, start: int, end: int) -> Span:
+        """The offsets in this text of clean.text[start:end]."""
+        return self.cleaning.span(start, end) if self.cleaning else (start, end)
+
+    def typed(self, start: int, end: int) -> str:
+        """text[start:end] without markup, stray spaces or hard wraps."""
+        reading = self.reading
+        return reading.typed(self.text, reading.index(start), reading.index(end))
 
     @cached_property
     def reading(self) -> Reading:

@@ -7,6 +7,18 @@ Span = tuple[int, int]  # start and end
 Edit = tuple[int, int, str]  # start, end, and what stands there instead
 
 
+class Moved(str):
+    """New text that stood elsewhere in the old, at the offset `source`, and points there."""
+
+    source: int
+
+    @classmethod
+    def of(cls, text: str, start: int, end: int) -> "Moved":
+        moved = cls(text[start:end])
+        moved.source = start
+        return moved
+
+
 class Edited:
     """The edited text is `chars`. `span` and `index` translate offsets between it and the input.
 
@@ -20,6 +32,7 @@ class Edited:
         self._earlier = earlier if earlier and earlier.moves_offsets else None
         # Where each edit starts and ends in `chars`, and in `text`. The first is an empty one.
         self._starts, self._ends, self._old_starts, self._old_ends = [0], [0], [0], [0]
+        self._sources: dict[int, int] = {}  # of the edits that move text, by their number
         self.moves_offsets = self._earlier is not None
         kept: list[str] = []
         done = length = 0
@@ -29,11 +42,15 @@ class Edited:
             done = end
             if len(new) != end - start:
                 self.moves_offsets = True
+                if isinstance(new, Moved):
+                    self._sources[len(self._starts)] = new.source
                 self._starts.append(length - len(new))
                 self._ends.append(length)
                 self._old_starts.append(start)
                 self._old_ends.append(end)
         self.chars = "".join(kept) + text[done:]
+        self._old_length = len(text)
+        self._moves = sorted((source, edit) for edit, source in self._sources.items())
 
     def span(self, start: int, end: int) -> Span:
         """The input offsets of chars[start:end]. A replacement stands for all that it replaced."""
@@ -44,10 +61,20 @@ class Edited:
 
     def _span_before_edits(self, start: int, end: int) -> Span:
         edit = bisect_right(self._starts, start) - 1
-        past = start - self._ends[edit]
-        start = self._old_starts[edit] if past < 0 else self._old_ends[edit] + past
-        edit = max(bisect_left(self._starts, end) - 1, 0)
-        return start, self._old_ends[edit] + max(end - self._ends[edit], 0)
+        if start >= self._ends[edit]:
+            first = self._old_ends[edit] + start - self._ends[edit]
+        elif edit in self._sources:
+            first = self._sources[edit] + start - self._starts[edit]
+        else:
+            first = self._old_starts[edit]
+        edit = (bisect_left(self._starts, end) or 1) - 1
+        if end > self._ends[edit]:
+            last = self._old_ends[edit] + end - self._ends[edit]
+        elif edit in self._sources:
+            last = self._sources[edit] + end - self._starts[edit]
+        else:
+            last = self._old_ends[edit]
+        return first, max(first, last)
 
     def index(self, offset: int) -> int:
         """The position in `chars` of an input offset; inside an edit, that of what follows it."""
@@ -55,7 +82,13 @@ class Edited:
             return offset
         if self._earlier:
             offset = self._earlier.index(offset)
-        edit = max(bisect_left(self._old_starts, offset) - 1, 0)
+        if offset >= self._old_length:
+            return len(self.chars)
+        if self._moves and (move := bisect_left(self._moves, (offset + 1, 0))):
+            source, edit = self._moves[move - 1]
+            if (position := self._starts[edit] + offset - source) <= self._ends[edit]:
+                return position
+        edit = (bisect_left(self._old_starts, offset) or 1) - 1
         return self._ends[edit] + max(offset - self._old_ends[edit], 0)
 
     def bound(self, position: int) -> int:

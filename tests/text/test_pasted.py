@@ -87,6 +87,7 @@ def test_folding_leaves_standard_characters_and_its_own_output_alone():
         ("<style>p {}</style><!-- 发热 -->咳嗽_x000D_", "咳嗽"),
         ('<input type="checkbox" checked>咳嗽<input type="checkbox">发热', "☑咳嗽□发热"),
         (r"白细胞 $1 2 . 5 \times 1 0 ^ { 9 } / \mathrm { L }$ 。", "白细胞12.5×10⁹/l。"),
+        (r"$\mathrm{SpO}_2 95\%$，血糖\geq 7\,mmol/L\n咳", "spo2 95%,血糖≥7mmol/l\n咳"),
         (r"体温\(38.5^{\circ}\mathrm{C}\)，$5\sim10\,\text{mg}$", "体温38.5°c,5~10mg"),
     ],
 )
@@ -117,6 +118,9 @@ def test_clean_text_is_left_alone(text):
         "药名\t剂量\n黄芪\t30g\n当归\t10g",
         "药名  剂量(g)\r\n黄芪  30\r\n当归  10",
         "序号\t药名\t用量\t单位\t用法\n1\t黄芪\t30\tg\t水煎\n2\t当归\t10\tg\t水煎",
+        "药名,剂量\n黄芪,30g\n当归,10g",
+        "药名\t黄芪\t当归\n剂量(g)\t30\t10",
+        "┌──┬──┐\n│黄芪│30g│\n│当归│10g│\n└──┴──┘",
         "| 药物 | 剂量/g |\n|---|--:|\n| 黄芪 | 30 |\n| 当归 | 10 |",
         "<table><tr><th>药名</th><th>剂量</th></tr>\n<tr><td>黄芪</td><td>30g</td></tr>"
         "<tr><td><p>当归</p></td><td>10g</td></tr></table>",
@@ -126,12 +130,21 @@ def test_a_table_of_doses(nlp, table):
     rows = nlp(table)._.measurements
     assert [(r.entity, r.value, r.unit) for r in rows] == [("黄芪", 30, "g"), ("当归", 10, "g")]
     assert [table[r.entity_start : r.entity_end] for r in rows] == ["黄芪", "当归"]
+    herbs = to_record(nlp(table))["visits"][0]["herbs"]
+    assert [(herb["normal"], herb["grams"]) for herb in herbs] == [("黄芪", 30), ("当归", 10)]
 
 
 def test_a_lab_report_with_its_units_after_the_ranges(nlp):
     doc = nlp("项目 结果 参考范围 单位\n白细胞 12.5↑ 3.5-9.5 10^9/L\n血红蛋白 98 115-150 g/L")
     rows = [(r.entity, r.value, r.unit_code) for r in doc._.measurements if r.kind == "measure"]
     assert rows == [("白细胞", 12.5, "10*9/L"), ("血红蛋白", 98, "g/L")]
+
+
+def test_values_under_their_names(nlp):
+    table = "体温\t脉搏\t血压\n36.5℃\t80次/分\t120/80mmHg"
+    rows = nlp(table)._.measurements
+    found = [(table[r.entity_start : r.entity_end], table[r.start : r.end]) for r in rows]
+    assert found == [("体温", "36.5℃"), ("脉搏", "80次/分"), ("血压", "120/80mmHg")]
 
 
 @pytest.mark.parametrize("table", ["发热\t无\n咳嗽\t有", "发热\t咳嗽\n无\t有"])
@@ -148,13 +161,22 @@ PIECES = [
 
 @settings(max_examples=300, deadline=None, derandomize=True)
 @given(st.lists(st.sampled_from(PIECES), max_size=24).map("".join))
-def test_offsets_stay_in_order_and_inside_the_input(text):
+def test_offsets_point_at_the_same_characters_in_the_input(text):
     known = Analysis(text)
     chars = known.reading.chars
     spans = [known.reading.span(at, at + 1) for at in range(len(chars))]
-    assert [start for start, _ in spans] == sorted(start for start, _ in spans)
     for at, (start, end) in enumerate(spans):
         assert 0 <= start <= end <= len(text)
-        if chars[at] in "头痛黄芪":
+        if chars[at] in "头痛黄芪" and start < end:  # a header's unit is written in anew
             assert (text[start:end], known.reading.index(start)) == (chars[at], at)
     assert "".join(text[start:end] for start, end in known.sentences) == text
+
+
+@settings(max_examples=60, deadline=None, derandomize=True)
+@given(
+    text=st.lists(st.sampled_from([*PIECES, "黄芪\t头痛\n", "3g\t无"]), max_size=16).map("".join)
+)
+def test_any_mixture_of_markup_gives_a_record(nlp, text):
+    record = to_record(nlp(text))
+    assert record["text"] == text
+    assert all(row["start"] < row["end"] for row in record["entities"])

@@ -38,15 +38,16 @@ def read_case(known: Analysis, marks: list[list[Mark]]) -> tuple[Patient, Case]:
     ]
     outcomes = [one.label.lower() for one in evidence if one.label in OUTCOMES]
     return Patient(sex, next((age for age in ages if age is not None), None)), Case(
-        _diagnoses(evidence, "TCM_DIAGNOSIS"),
-        _diagnoses(evidence, "WESTERN_DIAGNOSIS"),
+        _diagnoses(known, evidence, "TCM_DIAGNOSIS"),
+        _diagnoses(known, evidence, "WESTERN_DIAGNOSIS"),
         outcomes[-1] if outcomes else None,
         evidence,
     )
 
 
-def _diagnoses(evidence: list[Evidence], label: str) -> list[str]:
-    names = ("".join(one.text.split()) for one in evidence if one.label == label)
+def _diagnoses(known: Analysis, evidence: list[Evidence], label: str) -> list[str]:
+    typed = (known.typed(one.start, one.end) for one in evidence if one.label == label)
+    names = ("".join(name.split()) for name in typed)
     return list(dict.fromkeys(name for name in names if len(name) > 1))
 
 

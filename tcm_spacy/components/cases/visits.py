@@ -91,7 +91,7 @@ def _named(known: Analysis, start: int, end: int, last: int) -> tuple[int, str |
     if name is None:
         return last + 1, None
     stated = int(read_numeral(name["number"] or "0") or 0)
-    return max(last + 1, stated), known.text[slice(*known.reading.span(*name.span()))]
+    return max(last + 1, stated), known.reading.typed(known.text, *name.span())
 
 
 def _date(chars: str, marks: list[Mark]) -> Date | None:

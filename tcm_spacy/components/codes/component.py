@@ -42,12 +42,12 @@ class Coder(RulePipe):
         return _builtin_table(system)
 
     def __call__(self, doc: Doc) -> Doc:
-        text = analysis(doc).text
+        typed = analysis(doc).typed
         if len(self._remembered) > _MOST_REMEMBERED:
             self._remembered = {}
         found = []
         for start, end, label, normal, _ in entity_spans(doc):
-            entity = label, text[start:end], normal
+            entity = label, typed(start, end), normal
             if (codes := self._remembered.get(entity)) is None:
                 codes = self._remembered[entity] = self._codes(*entity)
             found += [EntityCode(start, end, system, **vars(m)) for system, m in codes.items()]

@@ -249,7 +249,7 @@ class IntentMatcher(TorchPipe):
         gate = self.tables.get("gate")
         wanted: list[tuple[int, Candidate, bool]] = []
         for index, doc in enumerate(docs):
-            if candidate := find_candidate(analysis(doc).text):
+            if candidate := find_candidate(analysis(doc).clean.text):
                 asks = gate is None or is_query(gate, candidate)
                 # A user's intent need not be a question, so it may overrule the gate.
                 if asks or (self.added and candidate.is_whole_text):
@@ -266,7 +266,7 @@ class IntentMatcher(TorchPipe):
                     for column, value in zip(columns, values, strict=True)
                 )
                 if asks or (first.label in self.added and first.score > 0.5):
-                    bounds = candidate.start, candidate.end
+                    bounds = analysis(docs[index]).from_clean(candidate.start, candidate.end)
                     intents[index] = Intent(first.label, first.score, *bounds, rest)
         return intents
 

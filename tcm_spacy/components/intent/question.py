@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-from tcm_spacy.text.analysis import Analysis
-from tcm_spacy.text.folding import HAN
+from tcm_spacy.text.folding import HAN, fold
+from tcm_spacy.text.reading import Reading
 from tcm_spacy.text.sentences import FULL_STOPS
 
 QUERY_CHARS = 64  # a text of up to this length is matched whole
@@ -38,7 +38,7 @@ def has_cue(chars: str) -> bool:
 
 def plain(text: str) -> str:
     """The characters that the model reads."""
-    return " ".join(Analysis(text).reading.chars.split())
+    return " ".join(Reading(fold(text)).chars.split())
 
 
 def find_candidate(text: str) -> Candidate | None:
@@ -52,10 +52,10 @@ def find_candidate(text: str) -> Candidate | None:
 
 
 def _candidate_in(text: str, first: int, last: int, *, is_whole: bool = False) -> Candidate | None:
-    known = Analysis(text[first:last])
-    if not is_whole and not has_cue("".join(known.folded.split())):
+    folded = fold(text[first:last])
+    if not is_whole and not has_cue("".join(folded.split())):
         return None
-    reading = known.reading
+    reading = Reading(folded)
     chars = reading.chars
     found = _last_question(chars)
     is_whole = is_whole and len(chars) <= QUERY_CHARS

@@ -93,7 +93,7 @@ def _formula(chars: str, span: Span, own_names: Mapping[Span, str]) -> str:
 
 
 def _typed(known: Analysis, start: int, end: int) -> str:
-    return "".join(known.text[slice(*known.reading.span(start, end))].split())
+    return "".join(known.reading.typed(known.text, start, end).split())
 
 
 def _change(chars: str, mark: Mark, item: Item) -> tuple[str | None, float | None, bool]:

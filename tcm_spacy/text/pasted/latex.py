@@ -15,11 +15,13 @@ _INSIDE = rf"(?:{_BRACED}|\\[^()\[\]\n]|[^$\\\n{HAN}]){{1,200}}+"
 _FORMULA = re.compile(
     rf"(?P<dollars>\$\$?)(?P<a>{_INSIDE})(?P=dollars)(?![0-9])"
     rf"|\\[(\[](?P<b>{_INSIDE})\\[)\]]"
-    rf"|(?P<c>(?:\\[,; ])?\\(?:mathrm|text) ?{_BRACED}|\\%)"
+    rf"|(?P<c>(?:\\[,; ])?\\(?:mathrm|text) ?{_BRACED}|\\%|(?<=[0-9])\\[,;]"
+    r"|\\(?:times|sim|pm|mu|[lg]eq?|[lg]eqslant)(?![a-z]) ?)"
 )
 _PART = re.compile(
     r"\\[dt]?frac ?\{(?P<over>[0-9 ]+)\} ?\{(?P<under>[0-9 ]+)\}"
     r"|\^ ?(?:\{(?P<power>[0-9 ]+)\}|(?P<digit>[0-9]))"
+    r"|_ ?(?:\{ ?(?P<index>[0-9]+) ?\}|(?P<one_index>[0-9]))(?= ?[0-9])"
     r"|(?P<gap>\\[,;: ]|\\q?quad|~)"
     r"|\\(?P<command>[a-zA-Z]+)"
     r"|\\(?=[%#&])|\\!|[\s{}^_]"
@@ -62,6 +64,8 @@ def _printed(text: str, start: int, end: int) -> Iterator[Edit]:
             new = f"又{new}" if before.isdigit() else new  # 1又1/2 is one and a half
         elif power := part["power"] or part["digit"]:
             new = power.replace(" ", "").translate(SUPERSCRIPTS)
+        elif index := part["index"] or part["one_index"]:
+            new = f"{index} "  # SpO_2 95 is not SpO295
         elif part["command"]:
             new = _signs().get(part["command"], part[0])
         elif part["gap"]:

@@ -10,10 +10,11 @@ from tcm_spacy.text.tables import DATA, data_rows
 
 SUPERSCRIPTS = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 
-# An entity may have been escaped twice. Excel writes a carriage return as _x000D_.
+# An entity may have been escaped twice. Excel writes a carriage return as _x000D_, and an export
+# from JSON may leave \n for a line break.
 _ENTITY = re.compile(
     r"&(?:amp;){0,3}(?P<name>(?:[a-zA-Z][a-zA-Z0-9]{1,9}|#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6});|nbsp)"
-    r"|_x000[dD]_"
+    r"|_x000[dD]_|(?P<line>(?:\\r)?\\n(?![a-z]{2}))"
 )
 _TAG = re.compile(
     r"<sup>\s?(?P<power>[0-9]{1,2})\s?</sup>"
@@ -35,11 +36,14 @@ def _kinds() -> dict[str, str]:
 
 def entities(text: str) -> Iterator[Edit]:
     """Replace each entity, such as &lt; or &nbsp;, by its character."""
-    if "&" in text or "_x" in text:
-        for found in _ENTITY.finditer(text):
-            entity = f"&{found['name']}" if found["name"] else ""
-            if not entity or (char := html.unescape(entity)) != entity:
-                yield *found.span(), char if entity else ""
+    if "&" not in text and "_x" not in text and "\\n" not in text:
+        return
+    for found in _ENTITY.finditer(text):
+        entity = f"&{found['name']}"
+        if not found["name"]:
+            yield *found.span(), "\n" if found["line"] else ""
+        elif (char := html.unescape(entity)) != entity:
+            yield *found.span(), char
 
 
 def tags(text: str) -> Iterator[Edit]:
