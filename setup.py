@@ -103,6 +103,7 @@ setup(
         "opencc>=1.4.2,<2",
         "pandas>=3.1,<4",
         "pint>=0.25",
+        "psutil>=7",
         "pyarrow>=27",
         "pydantic>=2.14,<3",
         "python-calamine>=0.12,<1",

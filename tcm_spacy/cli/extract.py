@@ -140,7 +140,10 @@ def command(
         str | None,
         _option("Run", "How 两 and 钱 become grams: pharmacy (1 钱 is 3 g), market, qing…"),
     ] = None,
-    processes: Annotated[int, _option("Run", "Worker processes, one a core.", min=1)] = 1,
+    processes: Annotated[
+        int | None,
+        _option("Run", "Worker processes. By default, a large input gets every core.", min=1),
+    ] = None,
     timeout: Annotated[
         float, _option("Run", "Seconds allowed for each 100,000 characters of a record.", min=1)
     ] = defaults.TIMEOUT,
@@ -155,7 +158,7 @@ def command(
 
     from tcm_spacy.components.codes.user_tables import UserTable
     from tcm_spacy.components.prescriptions.weight_choice import WeightChoice
-    from tcm_spacy.io.extraction import Pipeline
+    from tcm_spacy.io.extraction import Pipeline, use_one_thread
     from tcm_spacy.io.no_text import NoText
     from tcm_spacy.io.outputs import OutputOptions, Outputs
     from tcm_spacy.io.run import run
@@ -167,6 +170,7 @@ def command(
         stop("Give either --split or --split-at.")
     if split_at and re.fullmatch("'.+'", split_at):  # Windows' cmd passes single quotes on
         split_at = split_at[1:-1]
+    use_one_thread()
     reading = ReadOptions(
         text_column or (), id_column, encoding, sheet, format, split or split_at, max_length
     )

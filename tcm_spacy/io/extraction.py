@@ -1,6 +1,7 @@
 """Run the pipeline over one chunk of records, so that a failure costs one row."""
 
 import hashlib
+import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -85,7 +86,12 @@ def _load(pipeline: Pipeline) -> Language:
 
 
 def use_one_thread() -> None:
-    """Workers would otherwise fight over the cores, and a forked thread pool can hang."""
+    """Workers would otherwise fight over the cores, and a forked thread pool can hang.
+
+    Call it before any model runs.
+    """
+    # torch keeps a compiled LSTM for each shape of batch, and a run's shapes seldom recur.
+    os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "16")
     import torch
     from threadpoolctl import threadpool_limits
 

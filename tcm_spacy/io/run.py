@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
+from itertools import chain, islice
 from pathlib import Path
 
 from tcm_spacy.io import defaults
@@ -14,9 +15,10 @@ from tcm_spacy.io.journal import Journal
 from tcm_spacy.io.outputs import Outputs
 from tcm_spacy.io.readers import RecordSource
 from tcm_spacy.io.tables import Batch, make_batch
-from tcm_spacy.io.workers import Workers, unpack
+from tcm_spacy.io.workers import FORKS, Workers, most_workers, unpack
 
 _AHEAD = 8  # chunks that each further worker may be ahead of the one being written
+_WORTH_A_WORKER = 1 if FORKS else 5  # chunks; a spawned worker first loads the pipeline
 
 
 @dataclass
@@ -45,25 +47,34 @@ def run(
     outputs: Outputs,
     pipeline: Pipeline,
     *,
-    processes: int = 1,
+    processes: int | None = None,
     timeout: float = defaults.TIMEOUT,
     progress: Callable[[Batch], object] = lambda batch: None,
 ) -> Summary:
-    """Outputs are written anew from the journal and the workers, so no row is doubled."""
+    """Outputs are written anew from the journal and the workers, so no row is doubled.
+
+    Without a number of `processes`, a large input gets as many as the machine has room for.
+    """
     use_one_thread()
-    pipeline.load()  # once, for every forked worker
+    waiting = chunks(source)
+    if processes is None:
+        first = list(islice(waiting, most_workers() * _WORTH_A_WORKER))
+        waiting, processes = chain(first, waiting), max(1, len(first) // _WORTH_A_WORKER)
+        del first
+    if FORKS:
+        pipeline.load()  # once, for every worker; spawned ones load theirs while we load ours
     keep_docs = outputs.needs_docs
     summary = Summary()
     most = 1 + _AHEAD * (processes - 1)  # so that one process means one core
     with (
         _frozen_heap(),
         outputs.claimed() as journal_folder,
-        _journal(journal_folder, pipeline.fingerprint() + bytes(keep_docs)) as journal,
         closing(Workers(pipeline, processes, keep_docs=keep_docs, timeout=timeout)) as workers,
+        _journal(journal_folder, pipeline.fingerprint() + bytes(keep_docs)) as journal,
         outputs.writing(summary.notes) as write,
     ):
         write(Batch([], other_columns=source.other_columns))  # makes the tables
-        for job in _finished_jobs(chunks(source), journal, workers, most):
+        for job in _finished_jobs(waiting, journal, workers, most):
             assert job.result is not None
             batch = make_batch(job.chunk, unpack(job.result), source, first=summary.records + 1)
             write(batch)

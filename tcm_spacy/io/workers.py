@@ -14,8 +14,21 @@ from typing import Any
 import srsly
 
 from tcm_spacy.io.extraction import Pipeline, Result, Task, extract, joined, use_one_thread
+from tcm_spacy.io.readers import InputError
 
 _TIMEOUT_UNIT = 100_000  # characters
+_WORKER_MEMORY = 700 << 20  # bytes
+_MOST_WORKERS = 32  # more would wait for the one process that writes
+# A forked worker shares the pipeline that is already loaded. Only Linux forks safely.
+FORKS = sys.platform == "linux"
+
+
+def most_workers() -> int:
+    """One for each core that this process may use, as far as the free memory allows."""
+    import psutil
+
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    return max(1, min(cores, psutil.virtual_memory().available // _WORKER_MEMORY, _MOST_WORKERS))
 
 
 def pack(result: Result) -> bytes:
@@ -32,11 +45,11 @@ def _serve(connection: Connection, pipeline: Pipeline, keep_docs: bool) -> None:
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     use_one_thread()
-    nlp = pipeline.load()
     try:
+        nlp = pipeline.load()
         while True:
             connection.send_bytes(pack(extract(nlp, connection.recv(), keep_docs=keep_docs)))
-    except (EOFError, OSError):
+    except (EOFError, OSError, InputError):  # the parent reports a pipeline that cannot load
         return
 
 
@@ -57,8 +70,7 @@ class _Worker:
         self._start()
 
     def _start(self) -> None:
-        # A forked worker shares the pipeline that is already loaded. Only Linux forks safely.
-        context: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+        context: Any = multiprocessing.get_context("fork" if FORKS else "spawn")
         self.connection, theirs = context.Pipe()
         self._process = context.Process(target=_serve, args=(theirs, *self._arguments), daemon=True)
         self._process.start()
