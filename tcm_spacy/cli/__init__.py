@@ -1,6 +1,8 @@
 """The `tcm-spacy` program."""
 
+import atexit
 import codecs
+import gc
 import io
 import signal
 import sys
@@ -21,6 +23,8 @@ COMMANDS = {
 
 def main(arguments: Sequence[str] | None = None) -> None:
     """Only the command that is asked for is imported."""
+    if arguments is None:
+        _collect_garbage_seldom()
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     app = typer.Typer(
         help="Structured data from Chinese and Traditional Chinese Medicine clinical text.",
@@ -36,6 +40,13 @@ def main(arguments: Sequence[str] | None = None) -> None:
     _write_any_character()
     with _stopping_like_ctrl_c():
         app(arguments, prog_name="tcm-spacy")
+
+
+def _collect_garbage_seldom() -> None:
+    """Searching the million objects of the libraries costs seconds at start-up and at exit."""
+    gc.freeze()
+    gc.set_threshold(50_000, 20, 100)
+    atexit.register(gc.freeze)
 
 
 def _write_any_character() -> None:

@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from tcm_spacy.cli.status import BAD_ROWS, INTERRUPTED, stop
+from tcm_spacy.core.tables import DECLARED
 from tcm_spacy.io import defaults
 from tcm_spacy.io.readers import InputError, ReadOptions, RecordSource
 from tcm_spacy.io.readers.records import MAX_LENGTH
@@ -231,6 +232,8 @@ def _source(inputs: list[Path], options: ReadOptions) -> Iterator[RecordSource]:
 
 def _count(source: RecordSource) -> int | None:
     """The number of rows for the progress bar, where someone is watching one."""
+    if source.options.split in DECLARED.splitters:
+        return None  # a model finds these records, which is too slow to do twice
     if next(iter(source), None) is None:
         raise InputError("The input holds no records.")
     return sum(1 for _ in source) if sys.stderr.isatty() else None

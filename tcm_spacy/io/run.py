@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from itertools import chain
 from pathlib import Path
 
 from tcm_spacy.io import defaults
@@ -18,7 +18,7 @@ from tcm_spacy.io.tables import Batch, make_batch
 from tcm_spacy.io.workers import FORKS, Workers, most_workers, unpack
 
 _AHEAD = 8  # chunks that each further worker may be ahead of the one being written
-_WORTH_A_WORKER = 1 if FORKS else 5  # chunks; a spawned worker first loads the pipeline
+_WORTH_A_WORKER = 40_000 if FORKS else 200_000  # characters; a spawned one must load the pipeline
 
 
 @dataclass
@@ -58,9 +58,7 @@ def run(
     use_one_thread()
     waiting = chunks(source)
     if processes is None:
-        first = list(islice(waiting, most_workers() * _WORTH_A_WORKER))
-        waiting, processes = chain(first, waiting), max(1, len(first) // _WORTH_A_WORKER)
-        del first
+        processes, waiting = _enough_workers(waiting)
     if FORKS:
         pipeline.load()  # once, for every worker; spawned ones load theirs while we load ours
     keep_docs = outputs.needs_docs
@@ -82,6 +80,17 @@ def run(
             progress(batch)
     summary.notes += source.warnings.values()
     return summary
+
+
+def _enough_workers(waiting: Iterator[Chunk]) -> tuple[int, Iterator[Chunk]]:
+    """Read ahead to see how many workers the input can keep busy. The chunks are given back."""
+    most, size, first = most_workers(), 0, []
+    for chunk in waiting:
+        first.append(chunk)
+        size += sum(len(text) for _, text in task_of(chunk))
+        if size >= most * _WORTH_A_WORKER or len(first) == most * _AHEAD:
+            return most, chain(first, waiting)
+    return max(1, size // _WORTH_A_WORKER), iter(first)
 
 
 @contextmanager

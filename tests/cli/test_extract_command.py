@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 
 from tcm_spacy.cli import COMMANDS, main
+from tcm_spacy.io import run
+from tcm_spacy.io.workers import Workers
 
 
 def contents(folder):
@@ -26,6 +28,20 @@ def test_saved_forms_give_the_same_tables(extract, samples):
     assert extract(samples, "-o", "clean").status == 0
     assert extract("windows.csv", "-o", "windows").status == 0
     assert contents("clean") == contents("windows")
+
+
+@pytest.mark.parametrize(("enough", "workers"), [(10**6, 1), (100, 3)])
+def test_only_a_large_input_gets_every_core(extract, samples, monkeypatch, enough, workers):
+    counts = []
+
+    def counted(pipeline, count, **settings):
+        counts.append(count)
+        return Workers(pipeline, count, **settings)
+
+    monkeypatch.setattr(run, "most_workers", lambda: 3)
+    monkeypatch.setattr(run, "_WORTH_A_WORKER", enough)
+    monkeypatch.setattr(run, "Workers", counted)
+    assert "12 record(s)" in extract(samples, "-o", "out").err and counts == [workers]
 
 
 def test_processes_change_nothing(extract, samples, small_chunks):

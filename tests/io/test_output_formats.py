@@ -9,6 +9,7 @@ import spacy
 from spacy.tokens import DocBin
 
 from tcm_spacy import extract_dataframes, to_dataframes, to_record
+from tcm_spacy.io.readers import read_records
 from tcm_spacy.io.writers import tables, workbook
 
 
@@ -93,6 +94,14 @@ def test_text_stays_text(extract, write_cases, read_csv):
     assert [cell.value for cell in sheet["D"][1:]] == texts
     assert {cell.data_type for cell in sheet["B"] + sheet["D"]} == {"s"}
     assert [record["text"] for record in lines("out.jsonl")] == texts
+
+
+def test_a_workbook_holds_any_character(extract, write_cases):
+    texts = ["头痛\v\x01<&>", " 头痛 _x000B_\n咳嗽 ", '"头痛"\uffff']
+    assert extract(write_cases(texts), "-o", "out.xlsx").status == 0
+    assert [
+        row.text for row in read_records("out.xlsx", sheet="records", text_columns=["text"])
+    ] == texts
 
 
 def test_a_table_too_large_for_a_sheet_goes_on(extract, write_cases, monkeypatch):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from spacy.tokens import Doc, Span
 
 from tcm_spacy.core.fields import Field
-from tcm_spacy.core.tables import Cells, Extracted, table
+from tcm_spacy.core.tables import Cells, Extracted, declare_safe, table
 
 
 @dataclass(frozen=True)
@@ -42,3 +42,4 @@ def _rows(record: Extracted) -> Iterable[Cells]:
 
 
 Span.set_extension("codes", getter=_codes_of, force=True)
+declare_safe("codes", choices=["system", "code"], terms=["name"])

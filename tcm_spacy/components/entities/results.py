@@ -117,5 +117,5 @@ DECLARED.terms.update({x.lower(): (1, partial(_affirmed_terms, x)) for x in labe
 declare_safe(
     "entities",
     choices=["label", "status", "subject", "reason", "time", "trend", "source"],
-    terms=["elements"],
+    terms=["parents", "elements"],
 )

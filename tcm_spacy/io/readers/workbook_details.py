@@ -81,6 +81,14 @@ def _has_formulas(archive: zipfile.ZipFile, part: str) -> bool:
     return False
 
 
+def _column_of(cell_name: str) -> int:
+    """0 for A7, and 26 for AA7."""
+    number = 0
+    for letter in filter(str.isalpha, cell_name):
+        number = 26 * number + ord(letter) - ord("A") + 1
+    return number - 1
+
+
 def _read_sheet(
     archive: zipfile.ZipFile,
     part: str,
@@ -88,8 +96,6 @@ def _read_sheet(
     zero_is_unknown: bool,
     into: Details,
 ) -> None:
-    from xlsxwriter.utility import xl_cell_to_rowcol
-
     row = -1
     with archive.open(part) as file:
         for _, element in ElementTree.iterparse(file):
@@ -97,7 +103,7 @@ def _read_sheet(
                 continue
             row, column = int(element.get("r", row + 2)) - 1, -1
             for cell in element:
-                column = xl_cell_to_rowcol(cell.get("r"))[1] if cell.get("r") else column + 1
+                column = _column_of(name) if (name := cell.get("r")) else column + 1
                 value = cell.findtext("{*}v")
                 is_missing = value is None or (not value and cell.get("t") != "str")
                 is_missing |= zero_is_unknown and value == "0"
