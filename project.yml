@@ -18,8 +18,8 @@ vars:
   books: "${vars.corpora}/corpus"            # or your own books and exports
   corpus_args: ""                     # such as " --text-column 病案"
   gpu_id: -1                          # 0 trains the teachers and their students on the first GPU
-  pretrain_config: "configs/pretrain_paper.cfg"
-  pretrain_args: "--set whole_terms=true epochs=8"   # what the shipped weights' teacher had; wants a GPU
+  pretrain_config: "paper"
+  pretrain_args: "--set whole_terms=true --set epochs=8"   # what the shipped weights' teacher had; wants a GPU
   base_encoder: "google-bert/bert-base-chinese"
   ner_teach_args: ""                  # " --parts 10" labels a tenth of the text
   quantities_data: "${vars.corpora}"
@@ -75,7 +75,7 @@ commands:
     help: "Put the trained and the rule components together"
     script:
       - >-
-        python -m tcm_spacy.training.assemble ${vars.runs}/pipeline
+        python -m tcm_spacy.cli train assemble ${vars.runs}/pipeline
         ${vars.runs}/cases/model-best:tcm_cases tcm_sections ${vars.ner_model}:tcm_ner tcm_terms tcm_context
         ${vars.runs}/quantities/model-best:tcm_quantities
         ${vars.runs}/quantity_linker/model-best:tcm_quantity_linker tcm_prescriptions tcm_codes
@@ -98,7 +98,7 @@ commands:
   - name: ship
     help: "Make the assembled pipeline this checkout's default"
     script:
-      - "python -m tcm_spacy.training.assemble tcm_spacy/pipeline --base ${vars.runs}/pipeline"
+      - "python -m tcm_spacy.cli train assemble tcm_spacy/pipeline --base ${vars.runs}/pipeline"
     deps: ["${vars.runs}/pipeline"]
   - name: ship-segmenter
     help: "Make the trained word-boundary model this checkout's"
@@ -117,7 +117,7 @@ commands:
         --vars.cases_data=assets/samples/cases.jsonl
         --vars.words_data=assets/samples/words.txt
         --vars.ner_data=assets/samples/entities.jsonl
-        --vars.pretrain_args ' --set base=assets/samples/tiny_bert from_scratch=true layers=1 length=32 batch_size=4 epochs=1 loaders=0 new_character_count=1 held_out_examples=16'
+        --vars.pretrain_args ' --set base=assets/samples/tiny_bert --set from_scratch=true --set layers=1 --set length=32 --set batch_size=4 --set epochs=1 --set loaders=0 --set new_character_count=1 --set held_out_examples=16'
         --vars.quantities_data=assets/samples/quantities.jsonl
         --vars.quantities_treebank=assets/samples/trees.conllu
         --vars.quantities_convert_args ' --generated 40'
@@ -174,7 +174,7 @@ commands:
   - name: ner-convert
     help: "Convert the entity labels of ner_data"
     script:
-      - "python -m tcm_spacy.components.entities.training.convert '${vars.ner_data}' ${vars.runs}/corpus/ner --unlabelled ${vars.runs}/corpus/yian/train.jsonl"
+      - "python -m tcm_spacy.cli train convert '${vars.ner_data}' ${vars.runs}/corpus/ner --unlabelled ${vars.runs}/corpus/yian/train.jsonl"
     deps: ["${vars.ner_data}", "assets/labels/entities.jsonl"]
     outputs: ["${vars.runs}/corpus/ner/train", "${vars.runs}/corpus/ner/dev.spacy"]
   - name: ner-train
@@ -198,20 +198,20 @@ commands:
   - name: corpus
     help: "Clean books and exports into unlabelled cases, split 8:1:1"
     script:
-      - "python -m tcm_spacy.training.pretraining.corpus '${vars.books}' ${vars.runs}/corpus/yian ${vars.corpus_args}"
+      - "python -m tcm_spacy.cli train corpus '${vars.books}' ${vars.runs}/corpus/yian ${vars.corpus_args}"
     deps: ["${vars.books}"]
     outputs: ["${vars.runs}/corpus/yian/train.jsonl", "${vars.runs}/corpus/yian/dev.jsonl", "${vars.runs}/corpus/yian/test.jsonl"]
   - name: pretrain
     help: "Pre-train BERT-base on the cases. Run it again to resume"
     script:
-      - "python -m tcm_spacy.training.pretraining.train ${vars.pretrain_config} ${vars.runs}/corpus/yian ${vars.runs}/encoder ${vars.pretrain_args}"
-    deps: ["${vars.runs}/corpus/yian/train.jsonl", "${vars.pretrain_config}"]
+      - "python -m tcm_spacy.cli train encoder --config ${vars.pretrain_config} ${vars.runs}/corpus/yian ${vars.runs}/encoder ${vars.pretrain_args}"
+    deps: ["${vars.runs}/corpus/yian/train.jsonl"]
     outputs: ["${vars.runs}/encoder/model.safetensors"]
   - name: pretrain-two-cores
     help: "Pre-train a four-layer BERT for an hour on a CPU. Run it again to resume"
     script:
-      - "python -m tcm_spacy.training.pretraining.train configs/pretrain_two_cores.cfg ${vars.runs}/corpus/yian ${vars.runs}/encoder_two_cores"
-    deps: ["configs/pretrain_two_cores.cfg", "${vars.runs}/corpus/yian/train.jsonl"]
+      - "python -m tcm_spacy.cli train encoder ${vars.runs}/corpus/yian ${vars.runs}/encoder_two_cores"
+    deps: ["${vars.runs}/corpus/yian/train.jsonl"]
     outputs: ["${vars.runs}/encoder_two_cores/model.safetensors"]
   - name: ner-teacher
     help: "Train BERT-BiLSTM-CRF on the labelled passages"
@@ -222,7 +222,7 @@ commands:
   - name: ner-teach
     help: "Let the teacher label the unlabelled text"
     script:
-      - "python -m tcm_spacy.components.entities.training.distil ${vars.runs}/corpus/yian ${vars.runs}/corpus/taught/0.spacy --labels '${vars.ner_data}' --teacher ${vars.runs}/ner_teacher/model-best --dev ${vars.runs}/corpus/ner/dev.spacy --gpu-id ${vars.gpu_id} ${vars.ner_teach_args}"
+      - "python -m tcm_spacy.cli train teach ${vars.runs}/corpus/yian ${vars.runs}/corpus/taught/0.spacy --labels '${vars.ner_data}' --teacher ${vars.runs}/ner_teacher/model-best --dev ${vars.runs}/corpus/ner/dev.spacy --gpu-id ${vars.gpu_id} ${vars.ner_teach_args}"
     deps: ["${vars.runs}/ner_teacher/model-best", "${vars.runs}/corpus/yian/train.jsonl"]
     outputs: ["${vars.runs}/corpus/taught/0.spacy"]
   - name: ner-distil
@@ -398,7 +398,7 @@ commands:
     help: "Tune the sentence encoder contrastively"
     script:
       - "python -m tcm_spacy.components.depression.training.tune ${vars.runs}/corpus/depression ${vars.runs}/depression_teacher --model ${vars.depression_encoder} --seeds '${vars.depression_seeds}' ${vars.depression_tune_args}"
-    deps: ["${vars.runs}/corpus/depression/train.jsonl", "assets/labels/depression_phrases.tsv", "${vars.depression_seeds}"]
+    deps: ["${vars.runs}/corpus/depression/train.jsonl", "tcm_spacy/components/depression/training/data/paraphrases.tsv", "${vars.depression_seeds}"]
     outputs: ["${vars.runs}/depression_teacher"]
   - name: depression-teach
     help: "Record the tuned encoder's vectors and verdicts on unlabelled clauses"
@@ -410,7 +410,7 @@ commands:
     help: "Train the small phrase encoder on the labels and the teacher"
     script:
       - "python -m spacy train configs/depression.cfg -o ${vars.runs}/depression_student --paths.train ${vars.runs}/corpus/depression/train.jsonl --paths.dev ${vars.runs}/corpus/depression/dev.jsonl --paths.phrases ${vars.runs}/corpus/depression/phrases.txt --paths.taught ${vars.runs}/corpus/depression/taught.npz --paths.seeds '${vars.depression_seeds}' ${vars.train_args}"
-    deps: ["configs/depression.cfg", "${vars.runs}/corpus/depression/taught.npz", "assets/labels/depression_frames.tsv"]
+    deps: ["configs/depression.cfg", "${vars.runs}/corpus/depression/taught.npz", "tcm_spacy/components/depression/training/data/frames.tsv"]
     outputs: ["${vars.runs}/depression_student/model-last"]
   - name: depression-triggers
     help: "Choose the characters without which a clause is skipped"

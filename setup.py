@@ -69,6 +69,7 @@ tcm_spacy.EvenBatches.v1 = tcm_spacy.components.intent:make_even_batches
 [spacy_callbacks]
 tcm_spacy.CopyCharVectors.v1 = tcm_spacy.components.intent:make_copy_char_vectors
 tcm_spacy.prepare_fine_tuning.v1 = tcm_spacy.components.entities:make_prepare_fine_tuning
+tcm_spacy.rehearse_entities.v1 = tcm_spacy.components.entities:make_rehearse_entities
 tcm_spacy.forget_vocabulary.v1 = tcm_spacy.training:make_forget_vocabulary
 
 [spacy_misc]

@@ -12,7 +12,7 @@ from spacy.language import Language
 
 from tcm_spacy.cli import main
 from tcm_spacy.io import extraction
-from tcm_spacy.training.pretraining.corpus import build_corpus
+from tcm_spacy.training.pretraining.case_corpus import build_corpus
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

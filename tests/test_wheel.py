@@ -8,7 +8,10 @@ from importlib.metadata import distributions
 from pathlib import Path
 
 import pytest
+import spacy
 from spacy.util import registry
+
+from tcm_spacy import to_record
 
 ROOT = Path(__file__).parent.parent
 
@@ -46,6 +49,26 @@ def test_the_command_line_writes_tables_and_a_report(run_installed):
     run("-m", "tcm_spacy.cli", "extract", records, "-o", "tables", "-o", "report.html")
     assert "咳嗽" in (folder / "tables/entities.csv").read_text("utf-8")
     assert "咳嗽" in (folder / "report.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("component", "data", "changed"),
+    [
+        ("ner", "entities.jsonl", ["tcm_ner"]),
+        ("syndrome", "syndrome_records.csv", ["tcm_syndrome", "tcm_syndrome_rules"]),
+        ("quantities", "quantities.jsonl", ["tcm_quantities", "tcm_quantity_linker"]),
+        ("depression", "depression.jsonl", ["tcm_depression"]),
+        ("intent", "intents.csv", ["tcm_intent"]),
+    ],
+)
+def test_each_component_trains_into_a_whole_pipeline(run_installed, nlp, component, data, changed):
+    run, _, folder = run_installed
+    command = ["train", component, ROOT / "assets/samples" / data, "-o", component, "--steps", 2]
+    assert "before   after" in run("-m", "tcm_spacy.cli", *command)
+    tuned = spacy.load(folder / component)
+    assert tuned.pipe_names == nlp.pipe_names
+    assert [n for n, p in tuned.pipeline if p.files() != nlp.get_pipe(n).files()] == changed
+    assert to_record(tuned("咳嗽三天，黄芩10g。"))["entities"]
 
 
 @pytest.mark.parametrize(

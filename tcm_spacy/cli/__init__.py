@@ -13,11 +13,14 @@ from threading import current_thread, main_thread
 
 import typer
 
+from tcm_spacy.cli import train
+
 # Each is the function `command` in the module of that name.
 COMMANDS = {
     "extract": "Turn files of records into tables and a report.",
     "rules": "List the rules behind the syndrome elements.",
     "cohort": "Compare depression symptoms between groups of records.",
+    "prelabel": "Write predicted entities to correct in doccano or Label Studio.",
 }
 
 
@@ -37,6 +40,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
         asked = arguments[:1] == [name]
         command = import_module(f"{__name__}.{name}").command if asked else lambda: None
         app.command(name, short_help=summary)(command)
+    rest = arguments[1:] if arguments[:1] == ["train"] else []
+    app.add_typer(train.subcommands(rest), name="train")
     _write_any_character()
     with _stopping_like_ctrl_c():
         app(arguments, prog_name="tcm-spacy")

@@ -34,6 +34,8 @@ class NetworkShim(PyTorchShim):
     def __init__(self, network: nn.Module | None, learn_rate_scale: float = 1.0) -> None:
         super().__init__(network, serialize_model=_to_bytes, deserialize_model=_from_bytes)
         self.learn_rate_scale = learn_rate_scale
+        # Further factors for single layers, by their attribute names in the network.
+        self.layer_scales: dict[str, float] = {}
         self._anchor: tuple[nn.Module, nn.Parameter] | None = None
 
     @property
@@ -58,7 +60,8 @@ class NetworkShim(PyTorchShim):
                 weights: Any = torch2xp(parameter.data)
                 gradient: Any = torch2xp(parameter.grad)
                 key = (self.id, name)
-                updated, _ = optimizer(key, weights, gradient, lr_scale=self.learn_rate_scale)
+                scale = self.learn_rate_scale * self.layer_scales.get(name.partition(".")[0], 1)
+                updated, _ = optimizer(key, weights, gradient, lr_scale=scale)
                 if updated is not weights:
                     weights[...] = updated
                 parameter.grad = None

@@ -108,13 +108,13 @@ class TorchPipe(Saved, TrainablePipe):
 
     def use_installed_word_lists(self) -> None:
         """Read text through today's word lists. Call it only before training, or fine-tuning."""
-        self._use_word_lists(self._installed_word_lists())
+        self.use_word_lists(self._installed_word_lists())
 
     def _installed_word_lists(self) -> WordLists:
         of_encoders = (node.attrs.get("word_list_files", ()) for node in self.model.walk())
         return installed(tuple(chain(self.word_list_files, *of_encoders)))
 
-    def _use_word_lists(self, lists: WordLists) -> None:
+    def use_word_lists(self, lists: WordLists) -> None:
         self.word_lists = lists
         for node in self.model.walk():
             if "word_list_files" in node.attrs:
@@ -152,6 +152,17 @@ class TorchPipe(Saved, TrainablePipe):
         sgd: Optimizer | None = None,
         losses: dict[str, float] | None = None,
     ) -> dict[str, float]:
+        """Add the gradient of `loss` on these examples, and apply it if there is an optimizer."""
+        return self._learn(self.loss, examples, drop, sgd, losses)
+
+    def _learn(
+        self,
+        loss_of: Callable[[list[Example]], Tensor],
+        examples: Iterable[Example],
+        drop: float,
+        sgd: Optimizer | None,
+        losses: dict[str, float] | None,
+    ) -> dict[str, float]:
         losses = {} if losses is None else losses
         losses.setdefault(self.name, 0.0)
         examples = list(examples)
@@ -162,7 +173,7 @@ class TorchPipe(Saved, TrainablePipe):
         set_dropout_rate(self.model, drop)
         self.network.train()
         try:
-            loss = self.loss(examples)
+            loss = loss_of(examples)
             if loss.requires_grad:
                 loss.backward()
             for backprop in self._encoder_backprops:
@@ -188,10 +199,10 @@ class TorchPipe(Saved, TrainablePipe):
             self.build(json.loads(files["cfg.json"]))
             self.model.from_bytes(files["model"])
             if _WORD_LISTS in files:
-                self._use_word_lists(from_zip(files[_WORD_LISTS]))
+                self.use_word_lists(from_zip(files[_WORD_LISTS]))
             else:
                 names = self._installed_word_lists().files
-                self._use_word_lists(from_zip(_FORMAT_1_WORD_LISTS.read_bytes()).only(*names))
+                self.use_word_lists(from_zip(_FORMAT_1_WORD_LISTS.read_bytes()).only(*names))
 
 
 def own_copy(nlp: Language, name: str) -> Any:

@@ -1,6 +1,6 @@
 """The base of components that tag characters with a CRF, window by window."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -54,11 +54,8 @@ class SpanTagger(TorchPipe):
         rows, sizes = self.inputs([example.predicted for example in examples])
         allowed = torch.from_numpy(np.concatenate([self._allowed(e) for e in examples]))
         allowed = allowed.to(rows.device)
-        offsets = [0, *accumulate(sizes)]
-        stretches = [(start, size) for start, size in zip(offsets, sizes, strict=False) if size]
         total = rows.new_zeros(())
-        for batch in length_buckets([size for _, size in stretches], 2 * _BATCH_CHARS):
-            starts, lengths = torch.tensor([stretches[i] for i in batch], device=rows.device).T
+        for starts, lengths in training_batches(sizes, rows.device):
             emissions = self.network(padded_rows(rows, starts, lengths), lengths)
             agreeing = padded_rows(allowed, starts, lengths)
             total = total + self.network.crf.loss(emissions, lengths, agreeing, _GUESS_COST).sum()
@@ -116,6 +113,14 @@ class SpanTagger(TorchPipe):
                     if window.own_start <= window.start + start < window.own_end
                 ]
         return [_in_text(doc, spans) for doc, spans in zip(docs, found, strict=True)]
+
+
+def training_batches(sizes: Sequence[int], device: torch.device) -> Iterator[Tensor]:
+    """The starts and lengths, [2, batch], of texts of like length whose rows lie end to end."""
+    offsets = [0, *accumulate(sizes)]
+    stretches = [(start, size) for start, size in zip(offsets, sizes, strict=False) if size]
+    for batch in length_buckets([size for _, size in stretches], 2 * _BATCH_CHARS):
+        yield torch.tensor([stretches[i] for i in batch], device=device).T
 
 
 def _in_text(doc: Doc, spans: list[LabelledSpan]) -> list[LabelledSpan]:

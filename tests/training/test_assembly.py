@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from tcm_spacy import add_terms
-from tcm_spacy.training.assemble import assemble
+from tcm_spacy.training.assembly import assemble
 
 
 def test_a_base_pipeline_keeps_its_terms(rules, tmp_path):
@@ -28,10 +28,10 @@ def test_a_step_names_the_bad_line_without_its_text(tmp_path):
     step = [
         sys.executable,
         "-m",
-        "tcm_spacy.components.entities.training.convert",
+        *("tcm_spacy.cli", "train", "convert"),
         labels,
         tmp_path / "out",
     ]
     done = subprocess.run(step, capture_output=True, text=True)
-    assert done.returncode == 1
+    assert done.returncode == 2
     assert done.stderr.startswith(f"{labels}, line 2: expected") and "张某" not in done.stderr

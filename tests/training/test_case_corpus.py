@@ -5,7 +5,7 @@ import openpyxl
 import pytest
 
 from tcm_spacy.training.pretraining import corpus
-from tcm_spacy.training.pretraining.corpus import build_corpus
+from tcm_spacy.training.pretraining.case_corpus import build_corpus
 
 COUGH = "某男，四十岁。咳嗽十日，痰白而稀，背部怕冷，舌淡苔白滑，脉弦紧。寒饮停肺，治宜温肺化饮。"
 PAIN = "某女，三十岁。右胁隐痛，口干咽燥，两目干涩，舌红少苔，脉细弦。肝阴不足，治宜养阴柔肝。"

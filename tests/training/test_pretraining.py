@@ -11,12 +11,12 @@ from transformers import AutoModelForMaskedLM, AutoTokenizer
 
 from tcm_spacy.training.pretraining.examples import UNMASKED, Batches, Cases
 from tcm_spacy.training.pretraining.model import Objectives, load_base
+from tcm_spacy.training.pretraining.run import INTERRUPTED, Pretraining, lexicon_terms
 from tcm_spacy.training.pretraining.settings import read_settings
-from tcm_spacy.training.pretraining.train import INTERRUPTED, Pretraining, lexicon_terms
 
 ROOT = Path(__file__).parents[2]
-CONFIG = ROOT / "configs" / "pretrain_two_cores.cfg"
-MODULE = ["-m", "tcm_spacy.training.pretraining.train"]
+CONFIG = "two_cores"
+MODULE = ["-m", "tcm_spacy.cli", "train", "encoder"]
 SMALL = [
     *("layers=1", "length=32", "batch_size=4", "epochs=4", "minutes=0", "dropout=0.1"),
     *("new_character_count=1", "held_out_examples=16", "precision=fp32", "learn_rate=0.01"),
@@ -42,7 +42,7 @@ def finish(settings, corpus, out):
 
 
 def test_the_paper_config_has_the_papers_settings():
-    paper = read_settings(ROOT / "configs" / "pretrain_paper.cfg")
+    paper = read_settings("paper")
     assert (paper.layers, paper.mask_rate, paper.length) == (12, 0.15, 256)
     assert (paper.batch_size, paper.epochs) == (64, 100)
 
@@ -105,8 +105,8 @@ def test_a_run_learns_and_writes_an_ordinary_folder(settings, case_corpus, tmp_p
 
 def test_a_killed_run_goes_on_from_its_checkpoint(settings, tiny_bert, case_corpus, tmp_path):
     overrides = ["epochs=10", "checkpoint_minutes=0"]
-    command = [sys.executable, *MODULE, CONFIG, case_corpus, tmp_path / "killed", "--set"]
-    command += [f"base={tiny_bert}", *SMALL, *overrides]
+    command = [sys.executable, *MODULE, case_corpus, tmp_path / "killed"]
+    command += [f"--set={one}" for one in (f"base={tiny_bert}", *SMALL, *overrides)]
     for way, status in [("terminate", INTERRUPTED), ("kill", None)]:
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=ROOT) as process:
             first = process.stdout.readline()
@@ -137,12 +137,9 @@ def test_two_processes_share_a_run(tiny_bert, case_corpus, tmp_path):
     command = [
         *launch,
         *MODULE,
-        CONFIG,
         case_corpus,
         tmp_path,
-        "--set",
-        f"base={tiny_bert}",
-        *SMALL,
+        *(f"--set={one}" for one in (f"base={tiny_bert}", *SMALL)),
     ]
     subprocess.run(command, check=True, cwd=ROOT)
     report = json.loads((tmp_path / "pretraining.json").read_text())

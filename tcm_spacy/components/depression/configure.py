@@ -25,8 +25,7 @@ def configure_depression(
     """
     if encoder is not None and epsilon is None:
         raise ValueError(
-            "Each encoder needs its own epsilon. Find it with: "
-            "python -m tcm_spacy.components.depression.training.calibrate --help"
+            "Each encoder needs its own epsilon. Find it with: tcm-spacy train calibrate --help"
         )
     if epsilon is not None and not 0 < epsilon <= 1:
         raise ValueError(f"epsilon is a cosine above 0 and at most 1, not {epsilon}.")

@@ -129,3 +129,11 @@ def make_prepare_fine_tuning(labels: list[str], dropout: float) -> Callable[[Lan
         return nlp
 
     return prepare
+
+
+@registry.callbacks("tcm_spacy.rehearse_entities.v1")
+def make_rehearse_entities(characters: int) -> Callable[[Language, dict[str, Any]], None]:
+    """For `before_update`: let `tcm_ner` rehearse on this many characters of invented text."""
+    from tcm_spacy.components.entities.training.rehearsal import Rehearsal
+
+    return Rehearsal(characters)

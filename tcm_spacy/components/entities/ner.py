@@ -2,15 +2,21 @@
 
 from collections.abc import Callable, Iterable
 from itertools import islice
+from typing import Any
 
+import torch
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
+from thinc.api import Model, Optimizer, xp2torch
+from torch import Tensor
 
 from tcm_spacy.components.entities.merging import propose
 from tcm_spacy.components.entities.scoring import gold_entities
 from tcm_spacy.core.analyses import analysis
-from tcm_spacy.core.tagger import Gold, LabelledSpan, SpanTagger
+from tcm_spacy.core.nn.batching import padded_rows
+from tcm_spacy.core.nn.tagging import score_drift
+from tcm_spacy.core.tagger import Gold, LabelledSpan, SpanTagger, training_batches
 from tcm_spacy.text.terms import builtin_finder
 
 # These name a kind of finding. Left outside its span, 无 would deny it.
@@ -20,6 +26,11 @@ _CUES = ("警惕", "风险")
 
 
 class EntityRecognizer(SpanTagger):
+    """Tags each character, and proposes the spans that it finds for `doc.ents`."""
+
+    # `nlp.resume_training()` puts a copy of the model here, for `rehearse` to keep close to.
+    _rehearsal_model: Model | None = None
+
     def initialize(
         self,
         get_examples: Callable[[], Iterable[Example]],
@@ -27,6 +38,7 @@ class EntityRecognizer(SpanTagger):
         nlp: Language | None = None,
         labels: list[str] | None = None,
     ) -> None:
+        """Make a new network for `labels`, or else for the labels that the examples have."""
         if not labels:
             spans = (span for example in get_examples() for span in self.gold(example).spans)
             labels = sorted({name for *_, label in spans for name in label.split("|")})
@@ -47,6 +59,37 @@ class EntityRecognizer(SpanTagger):
         self.network.add_label()
         self.cfg = {**self.cfg, "labels": [*self.labels, label]}
         return 1
+
+    def rehearse(
+        self,
+        examples: Iterable[Example],
+        *,
+        sgd: Optimizer | None = None,
+        losses: dict[str, float] | None = None,
+        **config: Any,
+    ) -> dict[str, float]:
+        """Learn to score unlabelled texts as the model did at `nlp.resume_training()`.
+
+        Between ordinary updates, this keeps new labels from pushing out the old ones.
+        """
+        if self._rehearsal_model is None:
+            raise ValueError("Call nlp.resume_training() before rehearsing.")
+        return self._learn(self._drift, examples, 0.0, sgd, losses)
+
+    def _drift(self, examples: list[Example]) -> Tensor:
+        """How far the tag scores have moved from the old model's, for each character."""
+        old: Any = self._rehearsal_model
+        docs = [example.predicted for example in examples]
+        self.network.dropout.eval()  # its noise would count as drift
+        rows, sizes = self.encode(docs)
+        old_rows = xp2torch(old.ops.xp.concatenate(old.layers[0].predict(docs)))
+        total = rows.new_zeros(())
+        for starts, lengths in training_batches(sizes, rows.device):
+            scores = self.network(padded_rows(rows, starts, lengths), lengths)
+            with torch.no_grad():
+                wanted = old.shims[0].network(padded_rows(old_rows, starts, lengths), lengths)
+            total = total + score_drift(scores, wanted, lengths)
+        return total / max(len(rows), 1)
 
     @property
     def label_data(self) -> tuple[str, ...]:

@@ -1,14 +1,18 @@
 """The networks of the entity recogniser."""
 
+from contextlib import nullcontext
+
 import torch
 from torch import Tensor, nn
 
 from tcm_spacy.core.nn.bioes import label_count, tag_count
 from tcm_spacy.core.nn.crf import CRF
+from tcm_spacy.core.nn.pretrained import has_fast_bf16
 from tcm_spacy.core.nn.recurrent import BiRNN, SequenceDropout
 
 _CHUNK = 65_536
 _NEW_TAG_MARGIN = 3.0
+_DRIFT_TEMPERATURE = 2.0
 
 
 class FeatureEmbed(nn.Module):
@@ -61,4 +65,23 @@ class BiLSTMCRF(nn.Module):
 
     def forward(self, vectors: Tensor, lengths: Tensor) -> Tensor:
         """Map vectors [batch, step, width] to tag scores [batch, step, tag]."""
-        return self.output(self.dropout(self.rnn(self.dropout(vectors), lengths)))
+        # Where the processor has bfloat16, it saves about 40% of the time of an update.
+        is_fast = self.training and has_fast_bf16(vectors.device)
+        with torch.autocast(vectors.device.type, torch.bfloat16) if is_fast else nullcontext():
+            states = self.rnn(self.dropout(vectors), lengths)
+        return self.output(self.dropout(states.float()))
+
+
+def score_drift(scores: Tensor, wanted: Tensor, lengths: Tensor) -> Tensor:
+    """The summed distance of tag scores [batch, step, tag] from an earlier model's.
+
+    It is the KL divergence of their softened distributions. `scores` may have more tags, for
+    labels that were added since. Those may take the place of "outside" at no cost.
+    """
+    known = wanted.shape[-1]
+    outside = torch.cat([scores[..., :1], scores[..., known:]], -1).amax(-1, keepdim=True)
+    found = torch.cat([outside, scores[..., 1:known]], -1)
+    found, wanted = ((x / _DRIFT_TEMPERATURE).log_softmax(-1) for x in (found, wanted))
+    divergence = (wanted.exp() * (wanted - found)).sum(-1)
+    inside = torch.arange(scores.shape[1], device=lengths.device) < lengths[:, None]
+    return (divergence * inside).sum() * _DRIFT_TEMPERATURE**2

@@ -33,8 +33,10 @@ class Settings(BaseModel):
     seed: int = Field(ge=0)
 
 
-def read_settings(path: Path, overrides: Sequence[str] = ()) -> Settings:
-    """The config's settings, with `name=value` overrides."""
+def read_settings(config: str | Path, overrides: Sequence[str] = ()) -> Settings:
+    """The settings of a config file, or of a packaged one by name, with `name=value` overrides."""
+    packaged = {file.stem: file for file in Path(__file__).with_name("data").glob("*.cfg")}
+    path = packaged.get(str(config), Path(config))
     if not path.is_file():
         raise ValueError(f"The config {path} does not exist.")
     values = dict(Config().from_disk(path).get("pretraining", {}))

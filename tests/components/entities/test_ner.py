@@ -4,11 +4,14 @@ from functools import partial
 import pandas
 import pytest
 import spacy
+import torch
 from spacy.training import Corpus, Example
 from spacy.util import fix_random_seed
 
+from tcm_spacy.components.entities.merging import entities
 from tcm_spacy.components.entities.training.formats import read_labels
 from tcm_spacy.components.entities.training.labelled import Labelled, write_docbin
+from tcm_spacy.core.nn.tagging import score_drift
 
 SMALL = {"model": {"hidden": 16, "dropout": 0.0, "encoder": {"bigram_rows": 100}}}
 
@@ -71,6 +74,20 @@ EXPECTED = Labelled("头痛用川芎", [(0, 2, "SYMPTOM"), (3, 5, "HERB")])
 FILES = {
     "bio": {"a.txt": "头 B-SYMPTOM\r\n痛 I-SYMPTOM\r\n用 O\r\n川 B-HERB\r\n芎 I-HERB\r\n"},
     "bioes words": {"a.csv": "头痛,S-SYMPTOM\n用,O\n川,B-HERB\n芎,E-HERB"},
+    "conll": {
+        "a.conll": "-DOCSTART- -X- O\n\n头痛 NN B-NP B-SYMPTOM\n用 VV O O\n川芎 NN B-NP B-HERB\n"
+    },
+    "numbered": {"a.tsv": "1\t头痛\tn\tS-SYMPTOM\n2\t用\tv\tO\n3\t川芎\tn\tS-HERB\n"},
+    "doccano relations": {
+        "a.jsonl": '{"text": "头痛用川芎", "relations": [], "entities": ['
+        '{"id": 1, "label": "SYMPTOM", "start_offset": 0, "end_offset": 2}, '
+        '{"id": 2, "label": "HERB", "start_offset": 3, "end_offset": 5}]}'
+    },
+    "label studio min": {
+        "a.json": '[{"text": "头痛用川芎", "annotation_id": 1, "label": ['
+        '{"start": 0, "end": 2, "text": "头痛", "labels": ["SYMPTOM"]}, '
+        '{"start": 3, "end": 5, "text": "川芎", "labels": ["HERB"]}]}]'
+    },
     "brat": {"a.txt": EXPECTED.text, "a.ann": "T2\tHERB 3 5\t川芎\nT1\tSYMPTOM 0 2\t头痛\n"},
     "jsonl": {"a.jsonl": json.dumps({"text": EXPECTED.text, "spans": EXPECTED.spans})},
 }
@@ -109,3 +126,77 @@ def test_tags_as_a_spreadsheet_saves_them(tmp_path, name):
         Labelled("头痛,3", [(0, 2, "S")]),
         Labelled("咳", [(0, 1, "S")]),
     ]
+
+
+@pytest.mark.parametrize(
+    "span", [{"start": 0, "end": 1, "label": "A", "text": "头痛"}, [1, 3, "A", "头痛"]]
+)
+def test_offsets_that_miss_their_quoted_text_are_refused_with_the_line(tmp_path, span):
+    rows = [{"text": "头痛", "spans": []}, {"text": "头痛用药", "spans": [span]}]
+    (tmp_path / "a.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    with pytest.raises(ValueError, match=r"line 2: the text at \d-\d is not the one"):
+        list(read_labels(tmp_path))
+
+
+def test_a_line_with_a_missing_column_is_refused(tmp_path):
+    (tmp_path / "a.txt").write_text("头 n O\n痛 n O\n用 O\n", "utf-8")
+    with pytest.raises(ValueError, match="line 3 has 2 columns"):
+        list(read_labels(tmp_path))
+
+
+def test_adding_a_label_changes_no_prediction_and_survives_saving(nlp, samples):
+    own = spacy.blank("zh")
+    ner = own.add_pipe("tcm_ner", config={"model": nlp.config["components"]["tcm_ner"]["model"]})
+    ner.from_bytes(nlp.get_pipe("tcm_ner").to_bytes())
+    text = samples.read_text("utf-8")
+    before = spans(own(text))
+    assert [ner.add_label(label) for label in ("WARD", "WARD", "HERB")] == [1, 0, 0]
+    ner.from_bytes(ner.to_bytes())
+    assert "WARD" in ner.labels and spans(own(text)) == before
+
+
+def test_a_second_recogniser_merges_with_the_first(nlp):
+    text = "头痛三日，玄黄宇后"
+    labels = {"entities": [(0, 3, "甲"), (5, 8, "乙")]}
+    second, _ = trained(lambda nlp: [Example.from_dict(nlp.make_doc(text), labels)])
+    both = spacy.blank("zh")
+    both.add_pipe("tcm_ner", source=nlp)
+    both.add_pipe("tcm_ner", name="second", source=second)
+    assert spans(both(text)) == [("头痛", "SYMPTOM"), ("玄黄宇", "乙")]
+
+
+def test_the_drift_is_zero_until_old_scores_move():
+    torch.manual_seed(0)
+    old, lengths = torch.randn(2, 4, 5), torch.tensor([4, 3])
+    moved = old + torch.randn(2, 4, 5)
+    reference = torch.distributions.kl_divergence(
+        *(torch.distributions.Categorical(logits=scores / 2) for scores in (old, moved))
+    )
+    assert score_drift(old, old, lengths) == pytest.approx(0, abs=1e-5)
+    assert score_drift(moved, old, lengths) == pytest.approx(
+        4 * reference.flatten()[:7].sum(), 1e-4
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "wanted"),
+    [
+        ("呋塞米20mg隔日一次。", [("呋塞米", "DRUG")]),
+        ("门冬胰岛素8-6-6U三餐前皮下注射。", [("门冬胰岛素", "DRUG")]),
+        ("静滴葛根素注射液400mg qd。", [("葛根素注射液", "DRUG")]),
+        ("2018年6月行阑尾切除术。", [("阑尾切除术", "PROCEDURE")]),
+        ("诊断：2型糖尿病伴酮症酸中毒。", [("2型糖尿病伴酮症酸中毒", "DISEASE")]),
+        ("心肌供血不足", [("心肌供血不足", "DISEASE")]),
+        ("中医诊断：泄泻（脾虚湿盛证）", [("泄泻", "DISEASE"), ("脾虚湿盛证", "SYNDROME")]),
+        ("查肝胆彩超，血肌酐98μmol/L。", [("肝胆彩超", "IMAGING"), ("血肌酐", "LAB_TEST")]),
+    ],
+)
+def test_hospital_notes(nlp, text, wanted):
+    assert spans(nlp(text)) == wanted
+
+
+def test_the_default_keeps_its_accuracy_on_the_samples(nlp, samples):
+    items = read_labels(samples.with_name("entities.jsonl"))
+    pairs = [(set(item.spans), {e[:3] for e in entities(nlp(item.text))}) for item in items]
+    hits = sum(len(gold & found) for gold, found in pairs)
+    assert 2 * hits / sum(len(gold) + len(found) for gold, found in pairs) >= 0.9

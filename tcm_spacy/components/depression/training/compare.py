@@ -21,7 +21,7 @@ from tcm_spacy.components.depression.seeds import SELF_HARM, Seeds
 from tcm_spacy.components.depression.training import baselines, corpora
 from tcm_spacy.components.depression.training.calibrate import COMPONENT, choose, scores_of, sweep
 from tcm_spacy.components.depression.training.texts import read_texts
-from tcm_spacy.components.depression.training.wording import read_paraphrases
+from tcm_spacy.components.depression.training.wording import PARAPHRASES, read_paraphrases
 from tcm_spacy.core.encoders.sentence_encoder import SentenceEncoder
 from tcm_spacy.text.folding import fold
 from tcm_spacy.text.jieba import jieba
@@ -113,7 +113,7 @@ def main(
         None, "--corpora", help="Adds PsySUICIDE's test rows, and text for the word vectors."
     ),
     test: Path | None = typer.Option(None, help='JSONL of {"text", "classes", "unsure"}.'),
-    paraphrases: Path = Path("assets/labels/depression_phrases.tsv"),
+    paraphrases: Path = PARAPHRASES,
 ) -> None:
     nlp = spacy.load(pipeline, enable=[COMPONENT])
     pipe: Any = nlp.get_pipe(COMPONENT)

@@ -8,7 +8,7 @@ import typer
 from tcm_spacy.components.depression.loss import MARGIN, SCALE
 from tcm_spacy.components.depression.results import TaughtClause
 from tcm_spacy.components.depression.seeds import BUILTIN_SEEDS, load_seeds
-from tcm_spacy.components.depression.training.wording import read_paraphrases
+from tcm_spacy.components.depression.training.wording import PARAPHRASES, read_paraphrases
 from tcm_spacy.core.encoders.sentence_encoder import SentenceEncoder
 from tcm_spacy.text.folding import fold
 from tcm_spacy.training.command import run
@@ -33,7 +33,7 @@ def main(
     corpus: Path = typer.Argument(help="The folder that `convert` wrote."),
     output: Path = typer.Argument(help="An .npz file."),
     seeds: Path = BUILTIN_SEEDS,
-    paraphrases: Path = Path("assets/labels/depression_phrases.tsv"),
+    paraphrases: Path = PARAPHRASES,
     width: int = typer.Option(96, help="The student's vector_width."),
 ) -> None:
     scheme = load_seeds(seeds)

@@ -18,7 +18,7 @@ from tcm_spacy.components.depression.candidates import CLAUSE
 from tcm_spacy.components.depression.seeds import SELF_HARM
 from tcm_spacy.components.depression.training.calibrate import COMPONENT
 from tcm_spacy.components.depression.training.texts import clauses_of, read_texts
-from tcm_spacy.components.depression.training.wording import read_paraphrases
+from tcm_spacy.components.depression.training.wording import PARAPHRASES, read_paraphrases
 from tcm_spacy.text.folding import fold
 from tcm_spacy.training.command import run
 from tcm_spacy.training.rows import row_texts
@@ -54,7 +54,7 @@ def main(
     corpus: Path = typer.Argument(help="The folder that `convert` wrote."),
     pipeline: Path = typer.Argument(help="The trained student."),
     output: Path = typer.Argument(),
-    paraphrases: Path = Path("assets/labels/depression_phrases.tsv"),
+    paraphrases: Path = PARAPHRASES,
 ) -> None:
     nlp = spacy.load(pipeline)
     pipe: Any = nlp.get_pipe(COMPONENT)

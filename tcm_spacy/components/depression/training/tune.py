@@ -16,7 +16,7 @@ from tcm_spacy.components.depression.loss import MARGIN, SCALE
 from tcm_spacy.components.depression.results import LabelledText
 from tcm_spacy.components.depression.seeds import BUILTIN_SEEDS, Seeds, load_seeds
 from tcm_spacy.components.depression.training.texts import clauses_of, read_texts
-from tcm_spacy.components.depression.training.wording import NONE, read_paraphrases
+from tcm_spacy.components.depression.training.wording import NONE, PARAPHRASES, read_paraphrases
 from tcm_spacy.core.encoders.sentence_encoder import SentenceEncoder
 from tcm_spacy.core.nn.pretrained import has_fast_bf16
 from tcm_spacy.text.folding import fold
@@ -133,7 +133,7 @@ def main(
     output: Path = typer.Argument(),
     model: str = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2",
     seeds: Path = BUILTIN_SEEDS,
-    paraphrases: Path = Path("assets/labels/depression_phrases.tsv"),
+    paraphrases: Path = PARAPHRASES,
     steps: int = 250,
     learn_rate: float = 1e-4,
 ) -> None:

@@ -10,6 +10,8 @@ from tcm_spacy.components.depression.seeds import Seeds
 from tcm_spacy.text.folding import fold
 from tcm_spacy.text.tables import read_text, tab_rows
 
+DATA = Path(__file__).with_name("data")
+PARAPHRASES, FRAMES = DATA / "paraphrases.tsv", DATA / "frames.tsv"
 NONE = "none"
 # 不 before one of these may well make a symptom.
 _NOT_DENIED = (NONE, "wellbeing", "healthy_habits")

@@ -10,7 +10,6 @@ from tcm_spacy.components.entities.training.formats import read_labels
 from tcm_spacy.components.entities.training.labelled import Labelled, checked, write_docbin
 from tcm_spacy.components.entities.training.passages import labelled_passages, weak_passages
 from tcm_spacy.components.entities.training.public import PUBLIC_CORPORA, is_corpora_folder, tcm_bio
-from tcm_spacy.training.command import run
 from tcm_spacy.training.rows import row_texts
 
 WEAK_SENTENCES = 3000
@@ -56,7 +55,3 @@ def main(
     for name, items in sets.items():
         write_docbin(items, output / f"{name}.spacy")
         print(f"{name}: {len(items)} texts, {sum(len(item.text) for item in items)} characters")
-
-
-if __name__ == "__main__":
-    run(main)

@@ -18,7 +18,7 @@ from tcm_spacy.components.entities.training.passages import source_texts
 from tcm_spacy.components.entities.training.public import is_corpora_folder
 from tcm_spacy.io.readers import Record, read_records
 from tcm_spacy.text.folding import fold
-from tcm_spacy.training.command import run, use_device
+from tcm_spacy.training.command import use_device
 from tcm_spacy.training.conllu import read_conllu
 from tcm_spacy.training.held_out import is_test_text, letters
 from tcm_spacy.training.rows import row_texts
@@ -108,7 +108,3 @@ def main(
         raise ValueError("The sources hold no text to label.")
     write_docbin(teacher_labels([spacy.load(name) for name in teacher], usable), output)
     print(f"{len(usable)} passages, {sum(map(len, usable))} characters")
-
-
-if __name__ == "__main__":
-    run(main)

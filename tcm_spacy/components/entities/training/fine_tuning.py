@@ -1,11 +1,10 @@
 """`tcm-spacy train ner`: teach a trained recogniser a user's labels, without forgetting its own.
 
 Two things keep the old knowledge. In the user's texts, the recogniser first marks the labels that
-the user did not annotate. And two thirds of each batch is invented text that it has labelled
-before any update, which is called rehearsal.
+the user did not annotate. And at each update it also rehearses: on invented text, its scores are
+pulled back to what they were before the training.
 """
 
-import random
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from pathlib import Path
@@ -26,18 +25,19 @@ from tcm_spacy.components.entities.training.labelled import (
 from tcm_spacy.components.entities.training.mixture import (
     DATA,
     as_example,
-    names_by_label,
-    with_swapped_names,
 )
-from tcm_spacy.text.tables import data_rows
-from tcm_spacy.training.fine_tuning import FineTuning, Scores, check_enough
+from tcm_spacy.training.fine_tuning import (
+    FineTuning,
+    Scores,
+    check_enough,
+    held_out,
+    steps_for,
+)
 
-_HELD_OUT_EVERY = 10
 _CHARACTERS_A_STEP = 1000  # of the user's text; rehearsal adds twice as many
-_EPOCHS = 15
-_STEP_LIMITS = 200, 3000
-_REHEARSED_A_STEP, _MOST_REHEARSED = 8, 4000  # passages
-_SWAP_CHANCE = 0.5
+_FEWEST_STEPS = 200
+# The transitions between tags are shared by every text, and rehearsal does not hold them.
+_LAYER_RATES = {"crf": 0.0}
 
 
 def _predicted(ner: EntityRecognizer, nlp: Language, texts: Iterable[str]) -> Iterator[Labelled]:
@@ -55,29 +55,10 @@ def _completed(items: Sequence[Labelled], ner: EntityRecognizer, nlp: Language) 
     return completed
 
 
-def _rehearsal(ner: EntityRecognizer, nlp: Language, count: int) -> Iterator[Labelled]:
-    """Invented passages with other names swapped in, as the recogniser labels them now."""
-    rng = random.Random(0)
-    rows = data_rows(DATA / "rehearsal.tsv")
-    findings, others = (
-        list(_predicted(ner, nlp, (text for kind, text in rows if kind == wanted)))
-        for wanted in ("findings", "other")
-    )
-    notes = list(read_labels(DATA / "written_notes.jsonl"))
-    names = names_by_label()
-
-    def passage() -> str:
-        kinds = rng.choice([(findings, others), (others, others), (findings, notes, notes)])
-        pieces = (with_swapped_names(rng.choice(kind), names, _SWAP_CHANCE, rng) for kind in kinds)
-        return "".join(piece.text for piece in pieces)
-
-    return _predicted(ner, nlp, (passage() for _ in range(count)))
-
-
-def _scores(nlp: Language, held_out: Sequence[Labelled]) -> Scores:
+def _scores(nlp: Language, dev: Sequence[Labelled]) -> Scores:
     """F1 of the whole pipeline's entities, over the labels that the texts annotate."""
-    examples = [as_example(item, nlp.vocab) for item in held_out]
-    for example, doc in zip(examples, nlp.pipe(item.text for item in held_out), strict=True):
+    examples = [as_example(item, nlp.vocab) for item in dev]
+    for example, doc in zip(examples, nlp.pipe(item.text for item in dev), strict=True):
         example.predicted = doc
     scores = score_entities(examples)
     by_label = sorted(scores["ents_per_type"].items())
@@ -105,19 +86,15 @@ def fine_tune_ner(run: FineTuning, data: Path, annotated: Collection[str] = ()) 
     print(f"New labels: {', '.join(new) or 'none'}.")
     unknown = tuple(label for label in ner.labels if label not in {*counts, *annotated})
     items = [item._replace(unknown=(*item.unknown, *unknown)) for item in items]
-    random.Random(0).shuffle(items)
-    # Texts without entities come first, so that those which are held out have some.
-    items.sort(key=lambda item: bool(item.spans))
-    held_out = items[::-_HELD_OUT_EVERY]
-    del items[::-_HELD_OUT_EVERY]
+    items, dev = held_out(items, lambda item: bool(item.spans))
     passages = [passage for item in items for passage in in_passages(item)]
-    wanted = _EPOCHS * sum(len(item.text) for item in items) // _CHARACTERS_A_STEP
-    steps = run.steps or min(max(wanted, _STEP_LIMITS[0]), _STEP_LIMITS[1])
-    rehearsal = _rehearsal(ner, nlp, min(steps * _REHEARSED_A_STEP, _MOST_REHEARSED))
+    characters = sum(len(item.text) for item in items)
+    steps = run.steps or max(steps_for(characters, batch=_CHARACTERS_A_STEP), _FEWEST_STEPS)
     write_jsonl(_completed(passages, ner, nlp), run.work / "train.jsonl")
-    write_jsonl((x._replace(unknown=tuple(new)) for x in rehearsal), run.work / "rehearsal.jsonl")
-    write_docbin(held_out, run.work / "dev.spacy")
-    with run.scored(lambda: _scores(nlp, held_out), len(held_out)):
+    write_docbin(dev, run.work / "dev.spacy")
+    with run.scored(lambda: _scores(nlp, dev), len(dev)):
+        nlp.resume_training()
         for label in new:
             ner.add_label(label)
+        ner.model.shims[0].layer_scales = _LAYER_RATES
         run.train("tcm_ner", DATA / "fine_tune.cfg", steps)

@@ -39,7 +39,7 @@ def _key(text: str) -> str:
     return letters(_query(text))
 
 
-def _split(labelled: list[Row]) -> tuple[list[Row], list[Row]]:
+def split_queries(labelled: list[Row]) -> tuple[list[Row], list[Row]]:
     """Train and tune, with each intent in proportion and no query in both."""
     train: list[Row] = []
     tune: list[Row] = []
@@ -82,7 +82,7 @@ def convert(sources: Sources, out: Path, altered: int = ALTERED_PER_LABELLED) ->
         for row in sources.labelled
         if _key(row["text"]) not in held_out and not is_test_text(row["text"])
     ]
-    train, tune = _split(labelled)
+    train, tune = split_queries(labelled)
     held_out |= {_key(row["text"]) for row in tune + sources.new_intents}
     taken = held_out | {_key(row["text"]) for row in train}
     files = {

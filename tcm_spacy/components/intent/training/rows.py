@@ -5,13 +5,11 @@ from pathlib import Path
 from tcm_spacy.io.readers import Record, as_typed, read_records, read_table
 from tcm_spacy.training.rows import Row
 
-_COLUMNS = ("text", "label")
 
-
-def read_labelled(path: Path) -> list[Row]:
-    """The "text" and "label" columns of a user's table, which must hold two intents or more."""
-    table = read_table(path, expected=_COLUMNS)
-    columns = {key: table.column(key) for key in _COLUMNS}
+def read_labelled(path: Path, text: str = "text", label: str = "label") -> list[Row]:
+    """The queries and intents of a user's table, which must hold two intents or more."""
+    table = read_table(path, expected=(text, label))
+    columns = {"text": table.column(text), "label": table.column(label)}
     rows = []
     for row in table:
         cells = {key: as_typed(row.cells.get(name)).strip() for key, name in columns.items()}

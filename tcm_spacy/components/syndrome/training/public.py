@@ -12,7 +12,7 @@ from tcm_spacy.components.syndrome.training.cases import SPLITS, Case, named_cas
 from tcm_spacy.text.folding import fold
 from tcm_spacy.text.tables import read_text, tab_rows
 from tcm_spacy.training.held_out import digest, is_test_text, letters
-from tcm_spacy.training.pretraining.corpus import SeenText
+from tcm_spacy.training.pretraining.case_corpus import SeenText
 from tcm_spacy.training.rows import read_rows, row_texts
 
 # A text is a near-duplicate when this share of the shorter one's character pairs is in both.

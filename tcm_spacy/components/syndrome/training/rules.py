@@ -37,12 +37,15 @@ def add_rules(
     folds: int = 2,
     min_group: int = 30,
     teacher: Language | None = None,
+    seen: Sequence[Observation] = (),
+    decide: bool | None = None,
 ) -> Any:
     """Grow the forests, measure them against SAML on `dev`, and write the rule books.
 
     A distilled model cannot be trained without a fold, so its folds are trained like its `teacher`.
+    A caller that has trained the folds itself gives their observations as `seen`.
     """
-    seen, held_out = out_of_fold(teacher or nlp, train, folds), list(observe(nlp, dev))
+    seen, held_out = seen or out_of_fold(teacher or nlp, train, folds), list(observe(nlp, dev))
     if unread := sum(one.attention is None for one in seen):
         print(f"{unread} of {len(seen)} training records hold no finding, and teach nothing.")
     elements = nlp.get_pipe("tcm_syndrome").labels  # type: ignore[attr-defined]
@@ -57,7 +60,7 @@ def add_rules(
     for group, own in _by_group(seen).items():
         if len(own) >= min_group:
             books.append(_group_book(group, own, fresh[group], forest, rules))
-    pipe: Any = nlp.add_pipe("tcm_syndrome_rules")
+    pipe: Any = nlp.add_pipe("tcm_syndrome_rules", after="tcm_syndrome", config={"decide": decide})
     pipe.set_learnt(books, grown.forests, grown.layout, threshold=threshold, measured=measured)
     return pipe
 

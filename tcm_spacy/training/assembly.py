@@ -1,6 +1,5 @@
 """Put trained and rule components together as one pipeline, in their working order."""
 
-import shutil
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +9,7 @@ from spacy.language import Language
 from spacy.util import load_config
 
 from tcm_spacy.core.networks import round_to_half
-from tcm_spacy.training.command import run
-from tcm_spacy.training.saving import save_pipeline
+from tcm_spacy.training.saving import check_pipeline_folder, save_pipeline
 
 _DEFAULT = load_config(Path(__file__).parent.parent / "pipeline/config.cfg")
 ORDER = tuple(_DEFAULT["nlp"]["pipeline"])
@@ -23,8 +21,13 @@ META = {
 }
 
 
-def assemble(parts: list[str], base: Path | None = None) -> Language:
-    """A part is FOLDER:COMPONENT or a rule factory. Components of `base` fill in the rest."""
+def assemble(parts: list[str], base: str | Path | None = None) -> Language:
+    """Build a pipeline with its components in the default's order, and half-precision weights.
+
+    Args:
+        parts: Each is "FOLDER:COMPONENT" for a trained component, or the name of a rule component.
+        base: A pipeline that supplies the user's terms, and the components that `parts` lacks.
+    """
     folders = {name: folder for folder, _, name in (part.rpartition(":") for part in parts)}
     if strangers := set(folders) - set(ORDER):
         raise ValueError(f"Unknown components {sorted(strangers)}; there are: {', '.join(ORDER)}.")
@@ -47,16 +50,13 @@ def assemble(parts: list[str], base: Path | None = None) -> Language:
     return nlp
 
 
-def main(output: Path, parts: list[str] = typer.Argument(None), base: Path | None = None) -> None:
-    nlp = assemble(parts or [], base)
-    if output.exists() and any(output.iterdir()) and not (output / "config.cfg").exists():
-        raise ValueError(f"{output} holds something other than a pipeline.")
-    staging = output.with_name(f"{output.name}.new")
-    shutil.rmtree(staging, ignore_errors=True)
-    save_pipeline(nlp, staging)
-    shutil.rmtree(output, ignore_errors=True)
-    staging.rename(output)
-
-
-if __name__ == "__main__":
-    run(main)
+def main(
+    output: Path = typer.Argument(help="A folder for the pipeline. One that is there is replaced."),
+    parts: list[str] = typer.Argument(None, help="FOLDER:COMPONENT, or a rule component's name."),
+    base: str | None = typer.Option(None, help="A pipeline that supplies the other components."),
+) -> None:
+    """Put separately trained components into one pipeline."""
+    check_pipeline_folder(output)
+    if not parts and not base:
+        raise ValueError("Name at least one component, or a pipeline as --base.")
+    save_pipeline(assemble(parts or [], base), output)

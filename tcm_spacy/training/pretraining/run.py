@@ -1,10 +1,9 @@
 """Pre-train a BERT on a corpus of cases, and write it as a Hugging Face folder.
 
-python -m tcm_spacy.training.pretraining.train CONFIG CORPUS OUT
-torchrun --nproc-per-node gpu -m tcm_spacy.training.pretraining.train CONFIG CORPUS OUT
+This is `tcm-spacy train encoder`. On several GPUs, start it with
+`torchrun --nproc-per-node gpu -m tcm_spacy.cli train encoder`.
 """
 
-import argparse
 import json
 import math
 import os
@@ -17,6 +16,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 import torch
+import typer
 from torch import Tensor, distributed, nn
 from torch.utils.data import DataLoader
 
@@ -235,14 +235,15 @@ def _outlive_stop_signals(_worker: int) -> None:
         os.setpgrp()
 
 
-def main() -> None:
-    # Not Typer, like the other steps: it has no option that takes several values.
-    parser = argparse.ArgumentParser(description="Pre-train a BERT on a corpus of cases.")
-    parser.add_argument("config", type=Path)
-    parser.add_argument("corpus", type=Path, help="folder with train.jsonl and dev.jsonl")
-    parser.add_argument("out", type=Path, help="folder for the checkpoint, then the model")
-    parser.add_argument("--set", nargs="+", default=[], metavar="NAME=VALUE", dest="overrides")
-    args = parser.parse_args()
+def main(
+    corpus: Path = typer.Argument(help="The folder that `train corpus` wrote."),
+    out: Path = typer.Argument(help="A folder for the checkpoint, and then the model."),
+    config: str = typer.Option("two_cores", help="two_cores, paper, or a config file of yours."),
+    overrides: list[str] = typer.Option(
+        [], "--set", metavar="NAME=VALUE", help="Change a setting. Repeat for several."
+    ),
+) -> None:
+    """Pre-train a BERT on unlabelled cases. If it is stopped, the same command goes on."""
     stop = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop.set())
@@ -253,16 +254,9 @@ def main() -> None:
             torch.cuda.set_device(_device())
         distributed.init_process_group("nccl" if torch.cuda.is_available() else "gloo")
     try:
-        settings = read_settings(args.config, args.overrides)
-        finished = Pretraining(settings, args.corpus, args.out).run(stop)
-    except ValueError as error:
-        sys.exit(str(error))
+        finished = Pretraining(read_settings(config, overrides), corpus, out).run(stop)
     finally:
         if distributed.is_initialized():
             distributed.destroy_process_group()
     if not finished:
         sys.exit(INTERRUPTED)
-
-
-if __name__ == "__main__":
-    main()

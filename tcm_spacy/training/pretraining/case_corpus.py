@@ -1,7 +1,4 @@
-"""Build an unlabelled corpus from books and exports, split 8:1:1 by case.
-
-python -m tcm_spacy.training.pretraining.corpus SOURCE... OUT
-"""
+"""Build an unlabelled corpus from books and exports, split 8:1:1 by case."""
 
 import json
 import re
@@ -19,7 +16,6 @@ import typer
 from tcm_spacy.io.readers import Record, read_records
 from tcm_spacy.text.folding import HAN, fold
 from tcm_spacy.text.tables import read_text
-from tcm_spacy.training.command import run
 from tcm_spacy.training.held_out import digest, is_test_text
 from tcm_spacy.training.pretraining.cleaning import book_cases, clean
 
@@ -141,9 +137,6 @@ def main(
     text_column: list[str] = typer.Option([], help="A column of an export's text."),
     leave_out: list[Path] = typer.Option([], help="Drop the cases of this file."),
 ) -> None:
+    """Clean books and exports into unlabelled cases: train.jsonl, dev.jsonl and test.jsonl."""
     left_out = [*leave_out, *(path for s in sources if (path := s / _PUBLIC_TEST).exists())]
     print(json.dumps(build_corpus(sources, out, columns=text_column, leave_out=left_out)))
-
-
-if __name__ == "__main__":
-    run(main)

@@ -1,5 +1,0 @@
-"""A documented command, whose code is with its feature."""
-
-from runpy import run_module
-
-run_module("tcm_spacy.components.syndrome.training.rules", run_name="__main__")
