@@ -153,13 +153,13 @@ commands:
   - name: segmenter
     help: "Train the tokenizer's word-boundary model"
     script:
-      - "python -m tcm_spacy.components.tokenizer.training.segmenter '${vars.words_data}' ${vars.runs}/boundaries.safetensors"
+      - "python -m tcm_spacy.cli train words '${vars.words_data}' ${vars.runs}/boundaries.safetensors"
     deps: ["${vars.words_data}"]
     outputs: ["${vars.runs}/boundaries.safetensors"]
   - name: mine-terms
     help: "List phrases of mining_data that the lexicon lacks"
     script:
-      - "python -m tcm_spacy.components.tokenizer.training.mine_terms '${vars.mining_data}' ${vars.runs}/new_terms.tsv"
+      - "python -m tcm_spacy.cli train terms '${vars.mining_data}' ${vars.runs}/new_terms.tsv"
     deps: ["${vars.mining_data}"]
     outputs: ["${vars.runs}/new_terms.tsv"]
   - name: codes-fit

@@ -22,6 +22,8 @@ STEPS = {
         "components.depression.training.calibrate",
         "Choose the depression threshold for other seeds or another encoder.",
     ),
+    "terms": ("components.tokenizer.training.mine_terms", "List phrases that the lexicon lacks."),
+    "words": ("components.tokenizer.training.segmenter", "Train the word-boundary model."),
     "corpus": (
         "training.pretraining.case_corpus",
         "Clean books and exports into unlabelled cases.",

@@ -102,7 +102,7 @@ def test_a_folder_of_other_files_is_never_replaced(run):
 @pytest.fixture
 def predicted(run, rules, rule_model):
     """Run `prelabel` on a record with a rare character and a Windows line end."""
-    text = "𧏾叮后头痛。\r\n予麻黄汤。"
+    text = "𧏾叮，头痛。\r\n予麻黄汤。"
     write_jsonl("records.jsonl", [{"id": "007", "text": text}])
 
     def predicted(tool, name):

@@ -8,7 +8,6 @@ import typer
 from tcm_spacy.text.lexicon import builtin_lexicon
 from tcm_spacy.text.mining import Phrase, mine_phrases
 from tcm_spacy.text.tables import read_text
-from tcm_spacy.training.command import run
 from tcm_spacy.training.held_out import is_test_text
 from tcm_spacy.training.rows import row_texts
 
@@ -45,7 +44,3 @@ def main(
         table.writerow(Phrase._fields)
         table.writerows([*phrase[:2], *(f"{bits:.2f}" for bits in phrase[2:])] for phrase in new)
     print(f"{len(new)} new phrases, and {len(phrases) - len(new)} that the lexicon has: {output}")
-
-
-if __name__ == "__main__":
-    run(main)

@@ -12,7 +12,6 @@ from tcm_spacy.text import boundaries
 from tcm_spacy.text.analysis import Analysis
 from tcm_spacy.text.segmentation import han_gaps, term_gaps
 from tcm_spacy.text.tables import read_text
-from tcm_spacy.training.command import run
 from tcm_spacy.training.held_out import is_test_text
 
 with needs("train"):
@@ -68,7 +67,3 @@ def main(
     model.fit(matrix, np.concatenate(answers), np.concatenate(weights))
     output.parent.mkdir(parents=True, exist_ok=True)
     save_file({"weights": model.coef_[0].astype(np.float16)}, output)
-
-
-if __name__ == "__main__":
-    run(main)
