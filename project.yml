@@ -78,7 +78,7 @@ commands:
         python -m tcm_spacy.cli train assemble ${vars.runs}/pipeline
         ${vars.runs}/cases/model-best:tcm_cases tcm_sections ${vars.ner_model}:tcm_ner tcm_terms tcm_context
         ${vars.runs}/quantities/model-best:tcm_quantities
-        ${vars.runs}/quantity_linker/model-best:tcm_quantity_linker tcm_prescriptions tcm_codes
+        ${vars.runs}/quantity_linker/model-best:tcm_quantity_linker tcm_prescriptions tcm_codes tcm_medications
         ${vars.syndrome_model}:tcm_syndrome ${vars.syndrome_model}:tcm_syndrome_rules
         ${vars.runs}/depression/model-best:tcm_depression ${vars.runs}/intent/model-best:tcm_intent
     deps: ["${vars.ner_model}/tcm_ner", "${vars.runs}/quantities/model-best", "${vars.runs}/quantity_linker/model-best", "${vars.syndrome_model}/tcm_syndrome", "${vars.runs}/depression/model-best", "${vars.runs}/intent/model-best"]
@@ -171,6 +171,16 @@ commands:
     help: "Score the shipped ranking of codes, and TF-IDF"
     script:
       - "python -m tcm_spacy.components.codes.training.ranking evaluate ${vars.corpora}/codes/icd10.xlsx ${vars.corpora}/codes/CHIP-CDN_train.json"
+  - name: medications-fit
+    help: "Fit the model of a drug's status; to ship it, copy it to tcm_spacy/components/medications/data/"
+    script:
+      - "python -m tcm_spacy.components.medications.training.status fit assets/labels/medications.jsonl ${vars.runs}/medications/status.tsv --corpora ${vars.corpora}"
+    deps: ["assets/labels/medications.jsonl"]
+    outputs: ["${vars.runs}/medications/status.tsv"]
+  - name: medications-evaluate
+    help: "Score the shipped statuses and routes, and the rules alone"
+    script:
+      - "python -m tcm_spacy.components.medications.training.status evaluate assets/labels/medications.jsonl --corpora ${vars.corpora}"
   - name: ner-convert
     help: "Convert the entity labels of ner_data"
     script:

@@ -21,16 +21,16 @@ class Shift(NamedTuple):
     """A distance in time from another date."""
 
     origin: str  # NOW, LAST or one of EVENTS
-    count: float | None  # negative for the past, and None where the text is vague (数月前)
+    amount: float | None  # negative for the past, and None where the text is vague (数月前)
     unit: str
     month: int | None = None  # stated outright, as in 次年3月5日 (5 March of the next year)
     day: int | None = None
 
     def counted_from(self, origin: Date | None) -> Date | None:
         """The resulting date, no finer than the unit: three months after a day is a month."""
-        if origin is None or self.count is None or self.count % 1:
+        if origin is None or self.amount is None or self.amount % 1:
             return None
-        year, count = origin.year or 2001, int(self.count)
+        year, count = origin.year or 2001, int(self.amount)
         if self.unit == "年":
             found = Date(year + count, self.month, self.day)
         elif self.unit == "月" and origin.month:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cache, lru_cache
 from operator import itemgetter
 
-from tcm_spacy.text import herbs, tongue_pulse
+from tcm_spacy.text import drugs, herbs, tongue_pulse
 from tcm_spacy.text.features import in_fixed_order
 from tcm_spacy.text.folding import fold
 from tcm_spacy.text.jieba import jieba
@@ -83,6 +83,8 @@ class TermFinder:
         if label in ("HERB", "FORMULA") and (spelt := chars.translate(_NO_BRACKETS)) != chars:
             # Editors complete a clipped name in brackets: (黄)连.
             return self._builtin_normal(spelt, label)
+        if label == "DRUG":
+            return drugs.standard_name(chars, self.builtin)
         if label == "HERB":
             name = herbs.parse_herb(chars, self.builtin, self._lists)
             return name.normal if name else None
