@@ -12,6 +12,7 @@ from tcm_spacy.components.context.cues import (
     Found,
     builtin_cues,
 )
+from tcm_spacy.components.context.forms import BOX_SIGNS
 from tcm_spacy.components.context.passage import CLAUSE_END, Passage, passage_of
 from tcm_spacy.components.context.phrases import phrase_scopes
 from tcm_spacy.components.context.results import AFFIRMED, Assertion
@@ -106,6 +107,8 @@ class Engine:
 
     def _past_own_cue(self, passage: Passage, start: int, end: int, prose: bool) -> int:
         """A span may take its cue in, as 无压痛 (no tenderness) does. A term such as 无汗 stays."""
+        # A recogniser may also have taken a tick box in.
+        start = end - len(passage.chars[start:end].lstrip(BOX_SIGNS))
         mention = passage.chars[start:end]
         if mention.startswith(self._own_openers):
             cue = max(filter(mention.startswith, self._own_openers), key=len)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from tcm_spacy.components.context.cues import Cue, Found, words
 from tcm_spacy.components.context.passage import ITEM, NEW_LINE
 
+BOX_SIGNS = "□☐☑☒✓✔✅√✗✘■○●"
 _ANY_BOX = re.compile(r"[□☐☑☒✓✔✅√✗✘○]|\[[ x×]?\]|\(×\)")
 _EMPTY = r"[□☐]|\[ ?\]"
 _TICKED = r"[□☐]? ?[✓✔√]|[☑✅]|[\[(][✓✔√][\])]"
@@ -16,8 +17,8 @@ _ROW = re.compile(f"[^{NEW_LINE}。]+")
 _ANSWER = re.compile(
     rf"(?P<affirmed>{words('yes')})|(?P<denied>{words('no')})|(?P<uncertain>{words('unknown')})"
 )
-_FIRST_WORD = re.compile(r" ?([^\s,;、/:]*)")
-_LAST_WORD = re.compile(r"([^\s,;、/:]*) ?$")
+_FIRST_WORD = re.compile(r" ?([^\s,;、/:()]*)")
+_LAST_WORD = re.compile(r"([^\s,;、/:()]*) ?$")
 # An old book prints □ for a lost character. A box stands at the edge of a word.
 _BESIDE_ITEM = re.compile(rf"(?<![\w□])(?:{_EMPTY}) ?{ITEM}|{ITEM} ?(?:{_EMPTY})(?![\w□])")
 
@@ -88,7 +89,7 @@ def _options(masked: str, boxes: list[re.Match[str]], start: int, end: int) -> I
     """Each box with its words. They stand before the boxes if the row ends with a box."""
     if not boxes:
         return
-    words_first = not masked[boxes[-1].end() : end].strip(" ,;、")
+    words_first = not masked[boxes[-1].end() : end].strip(" ,;、)")
     edges = [start, *(edge for box in boxes for edge in box.span()), end]
     gaps = list(pairwise(edges))[::2]
     for box, (first, last) in zip(boxes, gaps if words_first else gaps[1:], strict=False):

@@ -18,6 +18,7 @@ _PAUSE = re.compile(f"[{CLAUSE_ENDS}{NEW_LINE} ~…]+")
 _UPSETS = re.compile(words("upsets"))
 _UNWELL = re.compile(f"{words('unwell')}|{ITEM}")
 _ASKS_FOR_ANOTHER = re.compile(words("asks_for_another"))
+_DIED, _OF_THE_DEAD = re.compile(words("died")), re.compile(words("of_the_dead"))
 _REPORTS = re.compile(words("reports"))
 _ONLY_ADVERBS = re.compile(
     f"们?(?:{words('adverb')}|{words('falls_ill')}|{words('feels')}|[的了很好想要]|{ITEM}|、)*+"
@@ -65,9 +66,11 @@ class Post:
             return self._others[0].found if is_of_another else None
         if self._touches(other, start) and not self._holds_writer(max(start, other.found.end), end):
             return other.found
+        topic = _last_before(self._topics, start + 1)
+        if topic and topic.is_other and self._has_died(topic, start):
+            return None
         if not says_yes("subject", self.features(start, end)):
             return None
-        topic = _last_before(self._topics, start + 1)
         return topic.found if topic and topic.is_other else other.found
 
     def other_before(self, start: int) -> Mention | None:
@@ -97,6 +100,14 @@ class Post:
         # In 看见他就烦 (annoyed at the sight of him) the person is what is seen.
         is_near = is_near and not self._chars.endswith(("见", "到"), 0, first)
         return is_near and bool(_ONLY_ADVERBS.fullmatch(self._masked, end, start))
+
+    def _has_died(self, topic: Mention, start: int) -> bool:
+        """What is told after someone's death befalls the writer, unless it is how they died."""
+        first = topic.found.end
+        death = _DIED.search(self._chars, first, min(start, first + _REACH))
+        if not death or death.start() - first > 12:
+            return False
+        return not _OF_THE_DEAD.search(self._chars, max(first, start - _REACH), start)
 
     def _holds_writer(self, start: int, end: int) -> bool:
         return "我" in self._chars[start:end].replace("自我", "")

@@ -21,10 +21,12 @@ from tcm_spacy.components.context.posts import Post
 from tcm_spacy.text.analysis import Analysis
 
 _KIND_OF_SECTION = {"家族史": "other", "按语": "general", "既往史": "past"}
+_REMEDIES = ("HERB", "FORMULA")
 _EVERYDAY = re.compile(words("everyday"))
 _INTRODUCES_PATIENT = re.compile(r"某|[男女]性?[, ]\d{1,3}岁")
 # In an old case, 王某之母 (Mr Wang's mother) is the patient's name.
 _NAMES_PATIENT = re.compile(r"(?:[某姓君氏]之?|之)$")
+_NARRATOR = re.compile(words("narrator"))
 _UPSETS = re.compile(words("upsets"))
 _UNWELL = re.compile(f"{words('unwell')}|{ITEM}")
 _HAS = re.compile(words("falls_ill"))
@@ -45,6 +47,7 @@ class Setting:
         # For each character, the cue that holds there. A list is made only when one is needed.
         self._subjects: list[Found | None] = []
         self._pasts: list[Found | None] = []
+        self._terms = passage.terms
         self.post: Post | None = None
         sections = layout_of(known)[0]
         places = passage.spans_of((section.start, section.end) for section in sections)
@@ -136,6 +139,11 @@ class Setting:
         # In a record, 她 (she) and 孩子 (the child) are the patient.
         kinds = ("relative",) if is_record else ("relative", "child", "pronoun", "anyone")
         relatives = [mention for mention in mentions if mention.found.cue.kind in kinds]
+        if relatives and _NARRATOR.search(self._chars):
+            # An old case opens with the patient as somebody's wife or son, and calls them so.
+            patient, first_term = relatives[0].found, self._masked.find(ITEM)
+            if patient.start < first_term:
+                relatives = [one for one in relatives if one.found.cue != patient.cue]
         stops = self._stops([*returns, *(mention.found.start for mention in relatives)])
         for mention in relatives:
             end = self._relative_end(mention, _next(stops, mention.found.end - 1))
@@ -149,9 +157,9 @@ class Setting:
                 return bool(examined)
             if self._chars.startswith(("患", "病"), mention.found.start):
                 return True
-        return bool(
-            examined or self._section_edges or _INTRODUCES_PATIENT.search(self._chars, 0, 30)
-        )
+        names_remedies = sum(label in _REMEDIES for _, label in self._terms) >= 2
+        is_introduced = _INTRODUCES_PATIENT.search(self._chars, 0, 30)
+        return bool(examined or self._section_edges or names_remedies or is_introduced)
 
     def _closes_its_list(self, found: Found) -> bool:
         """In 高血压家族史, (a family history of hypertension,) the cue looks only back."""
