@@ -172,9 +172,9 @@ def test_the_drift_is_zero_until_old_scores_move():
     reference = torch.distributions.kl_divergence(
         *(torch.distributions.Categorical(logits=scores / 2) for scores in (old, moved))
     )
-    assert score_drift(old, old, lengths) == pytest.approx(0, abs=1e-5)
-    assert score_drift(moved, old, lengths) == pytest.approx(
-        4 * reference.flatten()[:7].sum(), 1e-4
+    assert score_drift(old, old, lengths).item() == pytest.approx(0, abs=1e-5)
+    assert score_drift(moved, old, lengths).item() == pytest.approx(
+        4 * reference.flatten()[:7].sum().item(), 1e-4
     )
 
 

@@ -38,7 +38,7 @@ from tcm_spacy.training.rows import row_texts
 
 HOSPITAL_LABELS = labels_with("hospital")
 CASES = 8000
-DEV_EVERY = 40
+DEV_EVERY = 10
 
 # What the recogniser says of these in a hospital note is mostly right. Its herbs and syndromes
 # there are mostly pieces of drugs and diagnoses.
