@@ -25,6 +25,9 @@ _ARRIVAL_AFTER = re.compile(r"(?:入院|就诊|来诊)[,。:]")
 _CLAUSE = re.compile(rf"[^{CLAUSE_ENDS}:\n]*$")
 _BRACKETED = re.compile(rf"[^{CLAUSE_ENDS}、\n(]*\([^()]{{0,12}}$")
 _CLAUSE_END = re.compile(rf"\)?\s*(?:[{CLAUSE_ENDS}、]|$)")
+_SERIES = re.compile(r"\s*[、,和及至到~-]+\s*")
+_COMPARED = re.compile(r"(?:较|对比|比较|与)(?:前片|[外本我]院)?\(?$")
+_WHEN = re.compile(rf"(?:^|[于在自从至到{CLAUSE_ENDS}、\s]|患者)$")
 _EVENT = re.compile(f"({'|'.join(EVENTS)})(?![前后中第])")
 _OPENING = rf"(?:^|(?<=[{CLAUSE_ENDS}\s:]))"
 # Words that leave the last date without giving another.
@@ -100,7 +103,9 @@ class _Story:
     def follow(self, mark: _Mark) -> None:
         start, end, value = mark
         if not isinstance(value, str):
-            self._date(start, end, value)
+            # A date that a result is compared with (较2019-12-10) is not the result's own.
+            if not _COMPARED.search(self.folded, max(0, start - 6), start):
+                self._date(start, end, value)
         elif value == "sentence":
             self.sentence_start = start
             self._begin(start, self.ambient)
@@ -119,6 +124,10 @@ class _Story:
             found = value.counted_from(self.origins.get(origin))
         else:
             found = self._with_year(value, is_head)
+        goes_on = self.dated_to > 0 and _SERIES.fullmatch(self.folded, self.dated_to, start)
+        if goes_on and not is_head and isinstance(value, Date) and self.stretches[-1][1]:
+            self.origins[LAST], self.dated_to = found, end  # the first of a series governs
+            return
         bracketed = _BRACKETED.search(self.folded, max(0, start - _REACH), start)
         closing = _CLAUSE_END.match(self.folded, end)
         # A date in brackets, or at the end of its clause, speaks of what stands before it.
@@ -135,7 +144,9 @@ class _Story:
             if visit := _HEAD_AFTER.match(self.folded, end):
                 self.dated_to = visit.end()
         self.ambient = found if found == self.origins.get(NOW) else None
-        if bracketed and closing and not is_head:
+        # 末次月经2019-6-23, (last period on that day) says nothing of the next clause.
+        is_label = not _WHEN.search(self.folded[max(0, start - 2) : start])
+        if closing and not is_head and (bracketed or (is_label and "、" not in closing[0])):
             self._begin(closing.end(), self.ambient)
 
     def _is_head(self, start: int, end: int, value: Date | Shift) -> bool:

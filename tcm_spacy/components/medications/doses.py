@@ -20,9 +20,12 @@ _MOMENT = "早上|早晨|上午|中午|下午|晚上|晚间|睡前|[早中午晚
 _AT_A_TIME = re.compile("(?:每|[一1])次[口服用 :]*$")
 _IN_A_DAY = re.compile("(?:每|[一1])[日天][口服用量共 :]*$")
 _AT_A_MOMENT = re.compile(rf"(?:{_MOMENT})(?:[餐饭][前后]?)?[口服用 :]*$")
+# In d150mg nothing says where the day of the cycle ends and the dose begins.
+_CYCLE_DAY = re.compile(r"(?<![qi/])d(?:\d+[-~]d?)?$")
 _CHANGED_TO = re.compile("[加减增量少整改][至到为](?:每[次日天]|隔日)? ?$")
 _MOMENTS = re.compile(rf"(?:(?:{_MOMENT})[、 ]?){{2,4}}")
 _ONCE_A_DAY = re.compile("每[晚早晨夜]|每[日天][早晚晨]|睡前")
+_DECIMAL = re.compile(r"\d+\.\d")
 _BY_MEAL = re.compile(r"(\d+)(?:i?u)?-(\d+)(?:i?u)?-(\d+)(?:i?u)?(?:-(\d+))? ?(i?u|单位)")
 
 
@@ -80,6 +83,8 @@ def _is_dose(chars: str, amount: Amount) -> bool:
         return False
     if row.kind == "change" and not _follows(_CHANGED_TO, chars, amount):
         return False
+    if _follows(_CYCLE_DAY, chars, amount):
+        return False
     # Grams often go unwritten (0.5 tid), but a whole number may be part of the name (诺和锐30).
     return bool(_UNIT.fullmatch(fold(row.unit))) if row.unit else "." in row.text
 
@@ -133,7 +138,12 @@ def _single_dose(chars: str, order: Order, doses: Sequence[Amount]) -> Amount | 
 
 def _times_a_day(words: str, amounts: Sequence[Amount]) -> tuple[float | None, float | None]:
     for *_, row in amounts:
-        if row.kind == "frequency" and isinstance(row.value, float):
+        # 0.2/日 is a day's dose in grams, and no number of times.
+        if (
+            row.kind == "frequency"
+            and isinstance(row.value, float)
+            and not _DECIMAL.match(row.text)
+        ):
             # In 每日1.5g,分3次 (1.5 g a day, in three doses) the period stands apart.
             is_split = re.search(r"(?:[每一1][日天]|/[d日天]).*分[^次]{1,3}次", words)
             if days := _DAYS.get(row.unit_code or "") or (1 if is_split else None):
