@@ -1,4 +1,4 @@
-"""One Analysis a Doc, shared by all components and dropped with the Doc."""
+"""Keep one `Analysis` for each Doc, so that all components share the work on its text."""
 
 from weakref import WeakKeyDictionary
 
@@ -11,6 +11,7 @@ _analyses: WeakKeyDictionary[Doc, Analysis] = WeakKeyDictionary()
 
 
 def analysis(doc: Doc) -> Analysis:
+    """Return the Doc's analysis. It is made when first asked for, and dropped with the Doc."""
     found = _analyses.get(doc)
     if found is None:
         found = _analyses[doc] = Analysis(doc.text)
@@ -18,4 +19,5 @@ def analysis(doc: Doc) -> Analysis:
 
 
 def remember(doc: Doc, known: Analysis) -> None:
+    """Give the Doc an analysis that already exists, such as the tokenizer's."""
     _analyses[doc] = known

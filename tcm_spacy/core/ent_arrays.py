@@ -1,4 +1,7 @@
-"""Read and set `doc.ents` through arrays: a Span for each entity costs more than finding it."""
+"""Read and set `doc.ents` through arrays.
+
+Making a Span object for each entity would take longer than finding the entities does.
+"""
 
 from collections.abc import Sequence
 from typing import Any
@@ -26,7 +29,13 @@ def entity_spans(doc: Doc) -> list[EntitySpan]:
 
 
 def set_entities(doc: Doc, spans: Sequence[tuple[Any, ...]]) -> None:
-    """Set flat (start, end, label[, kb_id[, id]]) character spans, splitting tokens to fit."""
+    """Replace `doc.ents`, and split tokens wherever an entity starts or ends inside one.
+
+    Args:
+        doc: The Doc to change.
+        spans: Entities that do not overlap, as (start, end, label) in characters. A kb_id and an id
+            may follow.
+    """
     if not len(doc):
         return
     bounds = np.array([span[:2] for span in spans], dtype=np.int64).reshape(-1, 2)

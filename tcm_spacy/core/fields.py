@@ -48,7 +48,7 @@ class Field(Generic[T]):
         return self._adapter.validate_python(value)
 
     def plain(self, doc: Doc) -> Any:
-        """A JSON-ready copy: DocBin's tuples are lists again, and newer keys have defaults."""
+        """Return the result as plain JSON values, with defaults for keys that an old Doc lacks."""
         return self._adapter.dump_python(self.read(doc), mode="json")
 
     def publish(self) -> "Field[T]":

@@ -15,7 +15,7 @@ def _to_bytes(network: nn.Module | None) -> bytes:
 
 
 def _compact(value: torch.Tensor) -> torch.Tensor:
-    """Half precision where that loses nothing, as after `round_to_half`."""
+    """Return the tensor in half precision if that loses nothing, as after `round_to_half`."""
     if value.dtype == torch.float32 and torch.equal(value.half().float(), value):
         return value.half().contiguous()
     return value.contiguous()
@@ -29,7 +29,11 @@ def _from_bytes(network: nn.Module | None, saved: bytes, device: torch.device) -
 
 
 class NetworkShim(PyTorchShim):
-    """`learn_rate_scale` lets a new head learn faster than the pretrained encoder under it."""
+    """Holds a torch network for Thinc, and applies the optimizer to its weights.
+
+    `learn_rate_scale` multiplies the learning rate, so that new layers can learn faster than a
+    pretrained encoder under them.
+    """
 
     def __init__(self, network: nn.Module | None, learn_rate_scale: float = 1.0) -> None:
         super().__init__(network, serialize_model=_to_bytes, deserialize_model=_from_bytes)
@@ -74,9 +78,14 @@ def network_model(
     encoder: Model | None = None,
     learn_rate_scale: float = 1.0,
 ) -> Model:
-    """The model of a TorchPipe, which calls `build(cfg)` once the data has told it the sizes.
+    """Build the Thinc model of a `TorchPipe`. It has no network until the data gives the sizes.
 
-    `build` must pickle: a module-level function, or a partial of one.
+    Args:
+        name: The model's name.
+        build: Makes the network from the component's `cfg`. It must be a module-level function, or
+            a partial of one, so that it can be sent to other processes.
+        encoder: The encoder whose vectors the network reads, if it has one.
+        learn_rate_scale: The network's learning rate, as a multiple of the optimizer's.
     """
     return Model(
         name,

@@ -45,7 +45,7 @@ class RulePipe(Saved, Pipe):
         self.set_state(state)
 
     def set_state(self, state: Any) -> None:
-        """Override to build what is derived from the state."""
+        """Store the state. A subclass overrides this to build whatever depends on it."""
         self.state = state
 
     def files(self) -> dict[str, bytes]:
@@ -56,10 +56,11 @@ class RulePipe(Saved, Pipe):
 
 
 class TorchPipe(Saved, TrainablePipe):
-    """A component whose model comes from `network_model`.
+    """The base of a trained component, whose model comes from `network_model`.
 
-    A subclass's `initialize` calls `build` with what it learnt from the data. It also gives
-    `loss`, `predict` (under `torch.inference_mode`) and `set_annotations`.
+    A subclass implements four methods. `initialize` reads the data and calls `build`. `loss`
+    returns a tensor to minimise. `predict` runs under `torch.inference_mode`, and `set_annotations`
+    writes its results on the Docs.
     """
 
     # The data files that the subclass computes features from. A copy is saved with the weights.
@@ -115,6 +116,7 @@ class TorchPipe(Saved, TrainablePipe):
         return installed(tuple(chain(self.word_list_files, *of_encoders)))
 
     def use_word_lists(self, lists: WordLists) -> None:
+        """Compute this component's features from these word lists."""
         self.word_lists = lists
         for node in self.model.walk():
             if "word_list_files" in node.attrs:
@@ -126,7 +128,7 @@ class TorchPipe(Saved, TrainablePipe):
         return self.encoder.get_dim("nO")
 
     def encode(self, docs: Sequence[Doc]) -> tuple[Tensor, list[int]]:
-        """The encoder's rows for all docs, [character, width], and how many each doc has."""
+        """Return the encoder's vectors for all docs, [character, width], and each doc's count."""
         training = self.network.training
         arrays, backprop = self.encoder(list(docs), is_train=training)
         lengths = [len(array) for array in arrays]
@@ -206,9 +208,10 @@ class TorchPipe(Saved, TrainablePipe):
 
 
 def own_copy(nlp: Language, name: str) -> Any:
-    """Swap a component for a shallow copy, before a change that must stay in this pipeline.
+    """Replace a component with a shallow copy of itself, and return the copy.
 
-    `source=` puts one object in two pipelines. Replace the copy's attributes; never edit them.
+    `source=` puts one object in two pipelines, so call this before a change that must stay in one.
+    The copy still shares its attributes: assign new values to them, and never edit them.
     """
     pipe = copy.copy(nlp.get_pipe(name))
     # replace_pipe would build the component anew, without its weights.

@@ -1,4 +1,4 @@
-"""How every component and the tokenizer are saved: named files, a format version, checksums."""
+"""Save and load components as named files, with a format version and a checksum for each."""
 
 import json
 import zlib
@@ -13,17 +13,17 @@ _MANIFEST = "manifest.json"
 
 
 class Saved:
-    """Gives spaCy's four serialisation methods to a class that can list and take its files.
+    """A mixin that gives spaCy's four serialisation methods to a class with `files` and `restore`.
 
-    The vocabulary is left out: after training it holds the words of the training text.
+    The vocabulary is not saved, since after training it holds the words of the training text.
     """
 
     def files(self) -> dict[str, bytes]:
-        """What to save, by file name."""
+        """Return the contents to save, by file name."""
         return {}
 
     def restore(self, files: dict[str, bytes]) -> None:
-        """Take back what `files` gave."""
+        """Set this object's state from what `files` returned."""
 
     def _all_files(self) -> dict[str, bytes]:
         files = self.files()

@@ -9,7 +9,10 @@ SpanGetter = str | Callable[[Doc], Iterable[Span]] | None
 
 
 def flat_layers(doc: Doc, getter: SpanGetter) -> list[list[tuple[int, int, str]]]:
-    """The getter's spans as (start, end, label), dealt into lists that have no overlaps."""
+    """Return the getter's spans as (start, end, label), sorted into lists.
+
+    Spans that overlap go into different lists, so each list can be treated like `doc.ents`.
+    """
     if getter is None:
         return []
     spans = doc.spans.get(getter, ()) if isinstance(getter, str) else getter(doc)

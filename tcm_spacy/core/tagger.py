@@ -23,7 +23,7 @@ _GUESS_COST = 0.2
 
 
 class Gold(NamedTuple):
-    """Labels on a text, in its own offsets. A span's label may be a choice: "A|B"."""
+    """The true spans of a text, by character offsets. The label "A|B" means either A or B."""
 
     spans: Sequence[LabelledSpan]
     unknown_labels: Sequence[str] = ()  # not annotated, so they may stand anywhere else
@@ -31,9 +31,11 @@ class Gold(NamedTuple):
 
 
 class SpanTagger(TorchPipe):
-    """Its network maps (inputs [batch, step, width], lengths) to tag scores, and has a `crf`.
+    """The base of a component that finds spans by tagging characters.
 
-    A subclass gives `gold`, and may change `inputs` and `regions`.
+    Its network maps inputs [batch, step, width] and lengths to tag scores, and has a `crf`. A
+    subclass implements `gold`, and may override `inputs` and `regions`. The characters are those of
+    `analysis(doc).reading`, which is the text without hard wraps or runs of blanks.
     """
 
     window = 256
@@ -43,11 +45,11 @@ class SpanTagger(TorchPipe):
         raise NotImplementedError
 
     def inputs(self, docs: Sequence[Doc]) -> tuple[Tensor, list[int]]:
-        """A row for each character that the docs' readings have, and the count for each doc."""
+        """Return a vector for each character of all docs, and the number of them in each doc."""
         return self.encode(docs)
 
     def regions(self, doc: Doc) -> Iterable[tuple[int, int]]:
-        """The stretches of the doc's reading to tag at prediction, in order."""
+        """Return the ranges of characters to tag at prediction, in order. By default, all."""
         return [(0, len(analysis(doc).reading.chars))]
 
     def loss(self, examples: list[Example]) -> Tensor:
@@ -85,7 +87,7 @@ class SpanTagger(TorchPipe):
 
     @torch.inference_mode()
     def predict(self, docs: Iterable[Doc]) -> list[list[LabelledSpan]]:
-        """For each doc, its spans in order, in the offsets of its text."""
+        """Return each doc's spans in order, with offsets into its unchanged text."""
         docs = list(docs)
         network, labels = self.network, self.labels
         parts = [
@@ -116,7 +118,7 @@ class SpanTagger(TorchPipe):
 
 
 def training_batches(sizes: Sequence[int], device: torch.device) -> Iterator[Tensor]:
-    """The starts and lengths, [2, batch], of texts of like length whose rows lie end to end."""
+    """Batch texts whose rows lie end to end. Each batch is [2, batch]: starts, then lengths."""
     offsets = [0, *accumulate(sizes)]
     stretches = [(start, size) for start, size in zip(offsets, sizes, strict=False) if size]
     for batch in length_buckets([size for _, size in stretches], 2 * _BATCH_CHARS):
@@ -124,7 +126,10 @@ def training_batches(sizes: Sequence[int], device: torch.device) -> Iterator[Ten
 
 
 def _in_text(doc: Doc, spans: list[LabelledSpan]) -> list[LabelledSpan]:
-    """Trim blanks, and where two windows disagree keep the span that starts first."""
+    """Map spans back to the unchanged text, without blanks at their edges.
+
+    Where spans from two windows overlap, the one that starts first is kept.
+    """
     reading = analysis(doc).reading
     kept, done = [], 0
     for start, end, label in sorted(spans):

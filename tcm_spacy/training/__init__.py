@@ -1,4 +1,4 @@
-"""What the training of all features shares: corpora, pre-training and assembling."""
+"""What the training of all features shares: fine-tuning, pre-training and corpus files."""
 
 import copy
 from collections.abc import Callable, Iterator
@@ -11,7 +11,10 @@ from spacy.vocab import Vocab
 
 @registry.callbacks("tcm_spacy.forget_vocabulary.v1")
 def make_forget_vocabulary() -> Callable[[Language], Language]:
-    """For `before_to_disk`: the vocabulary holds every name and number of the training text."""
+    """For `before_to_disk`: save the pipeline with an empty vocabulary.
+
+    spaCy's vocabulary would hold every name and number of the training text.
+    """
 
     def forget(nlp: Language) -> Language:
         saved = copy.copy(nlp)
@@ -25,7 +28,13 @@ def make_forget_vocabulary() -> Callable[[Language], Language]:
 def make_mixture(
     path: str | None, repeat: int, extra: str | None
 ) -> Callable[[Language], Iterator[Example]]:
-    """An epoch holds the best labels (`path`) `repeat` times, and rougher ones (`extra`) once."""
+    """Read two corpora of DocBins as one.
+
+    Args:
+        path: The corpus with the best labels.
+        repeat: How many times an epoch holds that corpus.
+        extra: A corpus with rougher labels, such as a teacher's. An epoch holds it once.
+    """
 
     def read(nlp: Language) -> Iterator[Example]:
         if path is None:

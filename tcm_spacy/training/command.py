@@ -8,7 +8,10 @@ import typer
 
 
 def run(*steps: Callable[..., None]) -> None:
-    """Several steps become subcommands. A fault in the input ends with its message alone."""
+    """Run a function as a command, or several functions as its subcommands.
+
+    A fault in the input ends the command with a message, and without a traceback.
+    """
     # Typer's own tracebacks can show variables, which hold patients' text.
     app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
     for step in steps:
@@ -20,6 +23,6 @@ def run(*steps: Callable[..., None]) -> None:
 
 
 def use_device(gpu_id: int) -> None:
-    """As in `spacy train`, -1 is the CPU."""
+    """Train on the GPU with this number. As in `spacy train`, -1 means the CPU."""
     if gpu_id >= 0:
         spacy.require_gpu(gpu_id)

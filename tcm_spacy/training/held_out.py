@@ -13,7 +13,7 @@ def _test_fingerprints() -> frozenset[str]:
 
 
 def letters(text: str) -> str:
-    """What stays the same when a passage is retyped: its letters and digits."""
+    """Return only the letters and digits, which stay the same when a passage is retyped."""
     return "".join(filter(str.isalnum, text))
 
 

@@ -26,7 +26,15 @@ def row_texts(path: Path) -> list[str]:
 
 
 def parse_rows(path: Path, parse: Callable[[Any], T], expected: str) -> list[T]:
-    """Parse each object of JSON Lines or a JSON list. An error names its place, never its text."""
+    """Parse each object of a JSON Lines file or a JSON list.
+
+    An error names the line, and never quotes its text, which may be a patient's.
+
+    Args:
+        path: The file.
+        parse: Turns one object into a value.
+        expected: The form of an object, for the error message.
+    """
     text = read_text(path)
     is_list = text.lstrip().startswith("[")
     parsed = []

@@ -6,7 +6,10 @@ from tcm_spacy.core.extras import needs
 
 
 def word2vec(texts: list[list[str]], width: int, **settings: Any) -> Any:
-    """gensim's vectors, most frequent first; none if nothing occurs `min_count` times."""
+    """Train gensim's Word2Vec on lists of words, and return its vectors, most frequent first.
+
+    `settings` go to gensim. The result is empty if no word occurs `min_count` times.
+    """
     with needs("train"):
         from gensim.models import Word2Vec
 

@@ -1,4 +1,4 @@
-"""The small character encoder: characters, bigrams, and what the lexicon makes of them."""
+"""A small encoder that embeds each character, its bigram and its place in a lexicon term."""
 
 import random
 import re
@@ -31,7 +31,17 @@ def char_embed(
     term_labels: Sequence[str],
     learn_rate_scale: float = 1.0,
 ) -> Model[list[Doc], list[Any]]:
-    """`term_dropout` hides that share of lexicon matches in training, so context is learnt too."""
+    """Build the encoder, which gives one vector for each character.
+
+    Args:
+        char_width: The size of a character's embedding.
+        bigram_width: The size of the embedding of a pair of characters.
+        bigram_rows: The number of rows that pairs are hashed into.
+        term_width: The size of the embedding of a character's place in a lexicon term.
+        term_dropout: The share of terms hidden in training, so that context is learnt too.
+        term_labels: The lexicon's labels that are used, in the order of their rows.
+        learn_rate_scale: This encoder's learning rate, as a multiple of the optimizer's.
+    """
     widths = [char_width, bigram_width, term_width]
     rows = [ALPHABET_SIZE, bigram_rows, bioes.tag_count(len(term_labels))]
     return Model(

@@ -41,7 +41,7 @@ class SentenceEncoder:
         self._cache: dict[str, NDArray[np.float32]] = {}
 
     def use_fastest_hardware(self) -> None:
-        """For bulk work in training: a GPU and bf16 where there are, at some cost in precision."""
+        """Use a GPU and bfloat16 if there are any. It costs precision, so it is for training."""
         if has_fast_bf16(self.model.to(self.model.get_device_name()).device):
             self.model.bfloat16()
 
@@ -61,7 +61,7 @@ class SentenceEncoder:
         return np.asarray(vectors, dtype=np.float32)
 
     def files(self) -> dict[str, bytes]:
-        """The whole model, so that a saved pipeline loads offline."""
+        """Return the whole model as files, so that a saved pipeline loads offline."""
         with tempfile.TemporaryDirectory() as folder:
             self.model.save(folder, create_model_card=False, safe_serialization=True)
             return {

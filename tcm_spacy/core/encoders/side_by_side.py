@@ -1,4 +1,7 @@
-"""Two encoders as one. Thinc's `concatenate` expects a row for each token, not each character."""
+"""Join the outputs of two character encoders into one vector for each character.
+
+Thinc's `concatenate` cannot do it, since it expects a row for each token.
+"""
 
 from collections.abc import Callable
 from itertools import accumulate, pairwise

@@ -36,9 +36,9 @@ _NO_UPSTREAM = (
 
 
 class FineTuningShim(HFShim):
-    """Steps with torch's fused AdamW, at the settings of the pipeline's optimizer.
+    """Updates a transformer with torch's fused AdamW, at the settings of spaCy's optimizer.
 
-    Thinc's own step goes tensor by tensor, and on a BERT takes longer than the backward pass.
+    Thinc updates one tensor at a time, which for a BERT takes longer than the backward pass.
     """
 
     def __init__(self) -> None:
@@ -74,7 +74,14 @@ class FineTuningShim(HFShim):
 
 
 def build_transformer(name: str, *, layers: int | None, window: int, margin: int) -> Encoder:
-    """An encoder of a component's own. `name` is read when training starts, never at load."""
+    """Build a transformer encoder that belongs to one component.
+
+    Args:
+        name: A Hugging Face model or folder. It is read when training starts, never at load.
+        layers: How many of its first layers to keep, or None for all.
+        window: The most wordpieces that are encoded at once.
+        margin: The least context, in wordpieces, that each piece has on either side.
+    """
     return Model(
         "tcm-transformer",
         _encode,
@@ -143,7 +150,7 @@ def _encode(model: Encoder, docs: list[Doc], is_train: bool) -> tuple[list[Float
 
 @dataclass
 class SharedBatch:
-    """What the `transformer` component needs of a batch: its data by Doc, and the way back."""
+    """A batch as the `transformer` component expects it: rows for each Doc, and a backprop."""
 
     doc_data: list[TransformerData]
 
@@ -152,7 +159,7 @@ class SharedBatch:
 
 
 def build_shared(encoder: Encoder) -> Model[list[Doc], SharedBatch]:
-    """The encoder as the model of a `transformer` component."""
+    """Wrap an encoder as the model of a `transformer` component, which others can listen to."""
     return Model("tcm-shared", _share, init=_adopt_width, layers=[encoder], dims={"nO": None})
 
 

@@ -1,1 +1,1 @@
-"""Torch modules, without Doc."""
+"""Torch modules that several features share. They know nothing of spaCy."""

@@ -9,7 +9,11 @@ from torch import Tensor
 
 
 class Window(NamedTuple):
-    """A stretch to read, and the part of it that no other window is responsible for."""
+    """A piece of a long sequence, from `start` to `end`.
+
+    Windows overlap. Each position lies between `own_start` and `own_end` of exactly one window, and
+    takes its result from that one.
+    """
 
     start: int
     end: int
@@ -18,7 +22,10 @@ class Window(NamedTuple):
 
 
 def windows(start: int, end: int, size: int, margin: int) -> Iterator[Window]:
-    """Even windows of at most `size`, with `margin` of context around the part each owns."""
+    """Cut a range into windows of about equal length, none longer than `size`.
+
+    Each has `margin` positions of context on both sides of the part that it owns.
+    """
     length = end - start
     count = max(-(-(length - 2 * margin) // (size - 2 * margin)), 1) if length else 0
     inner = (start + margin + (length - 2 * margin) * i // count for i in range(1, count))
@@ -28,7 +35,10 @@ def windows(start: int, end: int, size: int, margin: int) -> Iterator[Window]:
 
 
 def length_buckets(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:
-    """Indices in batches of like length, each at most `budget` when padded (or one item)."""
+    """Group the indices of sequences into batches of similar length.
+
+    A padded batch has at most `budget` positions, unless one sequence alone is longer.
+    """
     batch: list[int] = []
     for index in sorted(range(len(lengths)), key=lengths.__getitem__):
         if batch and lengths[index] * (len(batch) + 1) > budget:
@@ -40,7 +50,10 @@ def length_buckets(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:
 
 
 def padded_rows(rows: Tensor, starts: Tensor, lengths: Tensor) -> Tensor:
-    """Cut stretches out of rows [total, ...] into [batch, longest, ...]; padding is junk."""
+    """Gather sequences from rows [total, ...] into a batch [batch, longest, ...].
+
+    The padding holds arbitrary values, so callers must mask it by `lengths`.
+    """
     if len(starts) == 1:
         return rows.narrow(0, int(starts), int(lengths))[None]
     steps = torch.arange(int(lengths.max()), device=rows.device)

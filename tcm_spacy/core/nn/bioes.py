@@ -1,4 +1,8 @@
-"""The BIOES tag scheme: tag 0 is outside, then B, I, E and S for each label in turn."""
+"""The BIOES scheme, which turns spans into one tag for each character.
+
+Tag 0 means outside any span. Each label then has four tags: the Beginning, the Inside and the End
+of a span, and a Single character that is a span by itself.
+"""
 
 from collections.abc import Iterable
 
@@ -27,7 +31,9 @@ def span_tags(length: int, spans: Iterable[tuple[int, int, int]]) -> NDArray[np.
 
 
 def legal_moves(n_labels: int) -> tuple[NDArray[np.bool_], NDArray[np.bool_], NDArray[np.bool_]]:
-    """Which tags may come first, follow which [from, to], and come last."""
+    """Return three masks: the tags that may come first, the pairs [from, to] that may be
+    neighbours, and the tags that may come last.
+    """
     tags = np.arange(tag_count(n_labels))
     label, place = (tags - 1) // 4, np.where(tags > 0, (tags - 1) % 4 + 1, 0)
     opens, closes = ~np.isin(place, (INSIDE, END)), ~np.isin(place, (BEGIN, INSIDE))
@@ -41,9 +47,13 @@ def allowed_tags(
     spans: Iterable[tuple[int, int, Iterable[int]]],
     unknown: Iterable[int] = (),
 ) -> NDArray[np.bool_]:
-    """[length, tags]: the tags that agree with partial labels.
+    """Return a mask [length, tags] of the tags that agree with partial labels.
 
-    A span may have any of its labels. Elsewhere there is nothing, or one of `unknown`.
+    Args:
+        length: The number of characters.
+        n_labels: The number of labels.
+        spans: Each is a start, an end, and the labels that the span may have.
+        unknown: Labels that were not annotated, and so may stand anywhere outside the spans.
     """
     allowed = np.zeros((length, tag_count(n_labels)), dtype=bool)
     allowed[:, 0] = True
@@ -61,7 +71,7 @@ def allowed_tags(
 
 
 def spans_of(tags: NDArray[np.int64]) -> list[tuple[int, int, int]]:
-    """(start, end, label) for each span in a legal sequence of tags."""
+    """Return the spans in a legal sequence of tags, each as (start, end, label)."""
     place = np.where(tags > 0, (tags - 1) % 4 + 1, 0)
     starts = np.flatnonzero((place == BEGIN) | (place == SINGLE))
     ends = np.flatnonzero(place >= END) + 1

@@ -23,7 +23,7 @@ class CRF(nn.Module):
             self.register_buffer(name, torch.from_numpy(~legal) * IMPOSSIBLE, persistent=False)
 
     def log_partition(self, emissions: Tensor, lengths: Tensor) -> Tensor:
-        """[batch]: log of the summed scores of all legal paths through [batch, step, tag]."""
+        """Sum over all legal tag paths through emissions [batch, step, tag], in log space."""
         weights = (self.transitions + self.moves).exp()
         first, *rest = emissions.unbind(1)
         scores = [first + self.first]
@@ -36,10 +36,11 @@ class CRF(nn.Module):
     def loss(
         self, emissions: Tensor, lengths: Tensor, allowed: Tensor, guess_cost: float = 0.0
     ) -> Tensor:
-        """[batch]: negative log probability of the paths that keep to `allowed` tags.
+        """Return each sequence's negative log probability of the paths that use only `allowed`
+        tags.
 
-        Where "outside" is allowed, any other tag costs `guess_cost`. Without it, calling
-        everything an entity agrees with partial labels as well as the truth does.
+        Where "outside" is allowed, every other tag costs `guess_cost`. Without that cost, calling
+        everything an entity would agree with partial labels as well as the truth does.
         """
         emissions = emissions.float()
         costs = (allowed[..., :1] * guess_cost).expand_as(emissions).clone()
@@ -49,10 +50,10 @@ class CRF(nn.Module):
         return every - agreeing
 
     def decode(self, emissions: Tensor, lengths: Tensor) -> NDArray[np.int64]:
-        """[batch, step]: the best legal path of each sequence, and tag 0 past its end.
+        """Return the best legal tag path [batch, step] by the Viterbi algorithm, padded with tag 0.
 
-        In NumPy, whose cost a step is a fraction of torch's. The batch is the last axis, so
-        that the maximum over previous tags runs on whole rows.
+        It runs in NumPy, which spends far less than torch on each small step. The batch is the last
+        axis, so that the maximum over previous tags runs on whole rows.
         """
         scores = emissions.detach().permute(1, 2, 0).float().cpu().numpy().copy()
         moves = (self.transitions + self.moves).detach().cpu().numpy()

@@ -1,4 +1,4 @@
-"""What every user of a pretrained Hugging Face model needs before it can start."""
+"""Helpers for loading and running a pretrained Hugging Face model."""
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -24,7 +24,10 @@ def explaining_missing_model(name: str) -> Iterator[None]:
 
 
 def load_tokenizer(name: str) -> Any:
-    """The model's tokenizer. Given no vocabulary, transformers builds one that knows no word."""
+    """Load a model's tokenizer, and refuse one without a vocabulary.
+
+    If the vocabulary file is missing, transformers silently builds one that knows no word.
+    """
     with needs("transformers"):
         from transformers import AutoTokenizer
 
@@ -35,7 +38,7 @@ def load_tokenizer(name: str) -> Any:
 
 
 def varied_lengths() -> AbstractContextManager[Any]:
-    """Attention without cuDNN, which compiles a new kernel for every shape of batch."""
+    """Run attention without cuDNN, which would compile a kernel for every shape of batch."""
     return sdpa_kernel(
         [SDPBackend.FLASH_ATTENTION, SDPBackend.EFFICIENT_ATTENTION, SDPBackend.MATH]
     )

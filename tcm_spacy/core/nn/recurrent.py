@@ -7,14 +7,20 @@ from torch import Tensor, nn
 
 
 class SequenceDropout(nn.Dropout):
-    """Drops the same features at every step of [batch, step, width], which is also far cheaper."""
+    """Dropout that hides the same features at every step of [batch, step, width].
+
+    This is also much cheaper than drawing a new mask for each step.
+    """
 
     def forward(self, input: Tensor) -> Tensor:
         return input * super().forward(torch.ones_like(input[:, :1])) if self.training else input
 
 
 class BiRNN(nn.Module):
-    """Packed sequences would do the same, but on a CPU they leave the fused kernels."""
+    """A bidirectional LSTM or GRU that reverses each sequence itself for the backward pass.
+
+    Torch's packed sequences give the same result, but cannot use the fast kernels of a CPU.
+    """
 
     def __init__(
         self,
@@ -34,7 +40,10 @@ class BiRNN(nn.Module):
         self.width = 2 * hidden
 
     def forward(self, inputs: Tensor, lengths: Tensor) -> Tensor:
-        """Map inputs [batch, step, input_width] to [batch, step, 2 * hidden]; padding is junk."""
+        """Map inputs [batch, step, input_width] to states [batch, step, 2 * hidden].
+
+        The states past a sequence's length are arbitrary.
+        """
         reverse = _reversal(lengths, inputs.shape[1])
         for layer, (ahead, behind) in enumerate(zip(self.ahead, self.behind, strict=True)):
             if layer:
@@ -44,7 +53,7 @@ class BiRNN(nn.Module):
 
 
 def _reversal(lengths: Tensor, longest: int) -> Callable[[Tensor], Tensor]:
-    """A function that turns each sequence round, and leaves its padding at the end."""
+    """Return a function that reverses each sequence, and leaves its padding at the end."""
     if int(lengths.min()) == longest:
         return lambda states: states.flip(1)
     steps = torch.arange(longest, device=lengths.device)

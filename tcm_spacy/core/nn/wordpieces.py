@@ -17,7 +17,7 @@ BATCH_PIECES, CPU_BATCH_PIECES = 8192, 512
 
 
 def frame(tokenizer: Any) -> tuple[list[int], list[int]]:
-    """The special pieces that this tokenizer puts before and after a text."""
+    """Return the special wordpieces, such as [CLS] and [SEP], that go before and after a text."""
     encoding = tokenizer("a", return_special_tokens_mask=True)
     ids, special = encoding["input_ids"], encoding["special_tokens_mask"]
     return ids[: special.index(0)], ids[len(ids) - special[::-1].index(0) :]

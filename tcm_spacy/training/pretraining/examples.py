@@ -31,7 +31,7 @@ _CLAUSE_END = re.compile(r"[,、: ]+")
 
 
 class Cases:
-    """A JSONL file of cases, of which memory holds only the offsets and character counts."""
+    """A JSON Lines file of cases that stays on disk. Memory holds only where each case starts."""
 
     def __init__(self, path: Path) -> None:
         if not path.is_file():
@@ -60,14 +60,17 @@ class Cases:
         self.characters = characters
 
     def draw(self, rng: random.Random) -> str:
-        """A folded case, chosen in proportion to its length."""
+        """Return a random case in its folded form. A longer case is drawn more often."""
         with self.path.open("rb") as lines:
             lines.seek(self._offsets[bisect_right(self._ends, rng.randrange(self.characters))])
             return fold(json.loads(lines.readline())["text"]).strip()
 
 
 class Batches(Dataset[dict[str, Tensor]]):
-    """Batch n depends on the seed and n alone, so a resumed run needs no replay."""
+    """Batches of masked pairs of passages.
+
+    A batch depends only on the seed and its number, so a resumed run can start at any batch.
+    """
 
     def __init__(
         self,

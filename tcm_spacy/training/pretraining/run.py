@@ -75,7 +75,7 @@ class Pretraining:
         out.mkdir(parents=True, exist_ok=True)
 
     def run(self, stop: threading.Event) -> bool:
-        """Train to the end and say True, or save a checkpoint once `stop` is set and say False."""
+        """Train, and return whether the run finished. If `stop` is set, save a checkpoint first."""
         if (self.out / CHECKPOINT).exists():
             self._resume()
         else:
@@ -165,7 +165,7 @@ class Pretraining:
         )
 
     def _accuracy(self) -> dict[str, float]:
-        """On the dev cases, always with the same single characters masked."""
+        """Measure accuracy on the dev cases, always with the same characters masked."""
         size = min(16, self.settings.held_out_examples)
         batches = Batches(
             self.dev_cases,
@@ -230,7 +230,7 @@ def _device() -> torch.device:
 
 
 def _outlive_stop_signals(_worker: int) -> None:
-    """A signal to the whole process group must not kill a loader before the checkpoint."""
+    """Leave the process group, so that Ctrl-C cannot kill a loader before the checkpoint."""
     if sys.platform != "win32":
         os.setpgrp()
 

@@ -156,13 +156,13 @@ def test_adding_a_label_changes_no_prediction_and_survives_saving(nlp, samples):
 
 
 def test_a_second_recogniser_merges_with_the_first(nlp):
-    text = "头痛三日，玄黄宇后"
+    text = "头痛三日，图书馆内"
     labels = {"entities": [(0, 3, "甲"), (5, 8, "乙")]}
     second, _ = trained(lambda nlp: [Example.from_dict(nlp.make_doc(text), labels)])
     both = spacy.blank("zh")
     both.add_pipe("tcm_ner", source=nlp)
     both.add_pipe("tcm_ner", name="second", source=second)
-    assert spans(both(text)) == [("头痛", "SYMPTOM"), ("玄黄宇", "乙")]
+    assert spans(both(text)) == [("头痛", "SYMPTOM"), ("图书馆", "乙")]
 
 
 def test_the_drift_is_zero_until_old_scores_move():

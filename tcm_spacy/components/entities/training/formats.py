@@ -179,7 +179,9 @@ def _read_file(path: Path) -> Iterator[Labelled]:
     elif path.suffix in (".xlsx", ".xls"):
         import pandas
 
-        sheets = pandas.read_excel(path, sheet_name=None, header=None, dtype=str, na_filter=False)
+        sheets = pandas.read_excel(
+            path, sheet_name=None, engine="calamine", header=None, dtype=str, na_filter=False
+        )
         for sheet in sheets.values():
             yield from parse_bio("\n".join(map("\t".join, sheet.to_numpy().tolist())))
     else:
