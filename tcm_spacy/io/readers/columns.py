@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from itertools import islice
 
 from tcm_spacy.io.readers.cells import as_typed
-from tcm_spacy.io.readers.names import UNNAMED, known_names, role_of, split_names
+from tcm_spacy.io.readers.names import UNNAMED, could_be_name, known_names, role_of, split_names
 from tcm_spacy.io.readers.table import HEAD, InputError, Table
 from tcm_spacy.text.analysis import Analysis
 from tcm_spacy.text.folding import HAN
@@ -32,10 +32,10 @@ def text_columns(table: Table, asked: Sequence[str] = ()) -> list[str]:
         for column in table.columns
     }
     chosen, is_clear = _likely_text_columns(samples)
-    if chosen and not table.has_header:
+    if not table.has_header and (chosen or not all(map(could_be_name, table.columns))):
         longest = max(samples, key=lambda name: (is_text(samples[name]), _size(samples[name])))
         position = table.columns.index(longest) + 1
-        raise InputError(
+        raise (InputError if chosen else NoTextColumn)(
             f"{table.name} seems to have no header. Add a row of column names, or give "
             f'--text-column "column {position}". If its first row is a header, give the '
             "column's name."
@@ -61,11 +61,11 @@ def _likely_text_columns(samples: Mapping[str, list[str]]) -> tuple[list[str], b
         signs = [c for c in sections if column_key(c) in known_names("舌脉") or _is_sign(c)]
         return list(dict.fromkeys([*rivals, *unnamed, *signs])), len(rivals) == 1
     if sections and set(prose) <= set(sections):
-        clinical = [c for c in others if _is_clinical(samples[c])]
+        clinical = [c for c in others if is_clinical(samples[c])]
         return _in_reading_order([c for c in samples if c in sections + unnamed + clinical]), True
     rivals = list(dict.fromkeys(sections + prose))
     if not rivals and not unnamed:
-        rivals = [column for column in others if _is_clinical(samples[column])]
+        rivals = [column for column in others if is_clinical(samples[column])]
     return rivals + unnamed, len(rivals) <= 1 and bool(rivals + unnamed)
 
 
@@ -91,7 +91,7 @@ def id_column(table: Table, asked: str | None = None) -> str | None:
 
 def is_text(cells: Sequence[str]) -> bool:
     """Whether cells hold Chinese prose, or short clinical notes such as 舌红 (red tongue)."""
-    return _is_prose(cells) or _is_clinical(cells)
+    return _is_prose(cells) or is_clinical(cells)
 
 
 def _size(cells: Sequence[str]) -> int:
@@ -102,12 +102,12 @@ def _is_prose(cells: Sequence[str]) -> bool:
     return bool(cells) and _size(cells) >= _PROSE * len(cells)
 
 
-def _is_clinical(cells: Sequence[str]) -> bool:
-    """Whether at least half of the Chinese in these cells is findings or treatment."""
+def is_clinical(cells: Sequence[str], *, share: float = 0.5) -> bool:
+    """Whether at least this share of the Chinese in these cells is findings or treatment."""
     if not (characters := _size(cells)):
         return False
     terms = [term for term in Analysis("。".join(cells)).terms if term.label in _CLINICAL_LABELS]
-    return 2 * sum(term.end - term.start for term in terms) >= characters
+    return sum(term.end - term.start for term in terms) >= share * characters
 
 
 def _listed(table: Table, name: str) -> list[str]:

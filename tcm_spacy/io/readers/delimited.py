@@ -1,9 +1,10 @@
 """CSV, TSV and their relatives."""
 
 import csv
+import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import count, islice
+from itertools import count, islice, zip_longest
 
 from tcm_spacy.io.readers.cells import is_blank
 from tcm_spacy.io.readers.decoding import TextFile
@@ -17,6 +18,7 @@ _SEPARATORS = ",\t;|，；"
 _NO_SEPARATOR = "\x1f"  # for a single column, whose commas are part of the text
 _LONGEST_CELL = 1 << 25
 _HEAD_LINES = 2000
+_AS_TEXT = re.compile(r'\A="([^"]*)"\Z')  # how exports keep the zeros of 00123 in Excel
 
 
 def delimited_table(file: TextFile, expected: Sequence[str]) -> Table:
@@ -27,11 +29,15 @@ def delimited_table(file: TextFile, expected: Sequence[str]) -> Table:
     padded = header is not None and header.line not in unskipped
 
     def lines() -> Iterator[Line]:
+        most = width
         for line in _parse(file.lines(), separator, padded=padded, width=width):
-            if header and not all(map(is_blank, line.cells[width:])):
-                problem = f"{len(line.cells)} cells under {width} columns: a cell needs quotes"
-                line = line._replace(problem=problem)
-            yield line
+            if header and not all(map(is_blank, line.cells[most:])):
+                if sum(map(is_known_name, line.cells)) > 1:  # a wider table is joined to this one
+                    most = len(line.cells)
+                else:
+                    problem = f"{len(line.cells)} cells under {most} columns: a cell needs quotes"
+                    line = line._replace(problem=problem)
+            yield line._replace(cells=[_AS_TEXT.sub(r"\1", cell) for cell in line.cells])
 
     return grid_table(file.name, lines, expected)
 
@@ -100,10 +106,11 @@ def _are_rows(lines: Sequence[str], separator: str, width: int) -> bool:
     if len(lines) < 2 or width < 2:
         return False
     rows = [line.removesuffix("\n").split(separator) for line in lines if line.strip()]
-    if len(rows) < 2 or any(len(row) != width for row in rows):
+    fewest = 2 if separator == "\t" else width  # empty cells at the end may be left out
+    if len(rows) < 2 or not all(fewest <= len(row) <= width for row in rows):
         return False
-    columns = list(zip(*rows, strict=True))
-    quoted = next(column for column in columns if column[0].lstrip().startswith('"'))
+    columns = list(zip_longest(*rows, fillvalue=""))
+    quoted = next(c for c in reversed(columns) if c[0].lstrip().startswith('"'))
     if any("字" in shape(quoted[0]) and cell and "字" not in shape(cell) for cell in quoted):
         return False
     return any(_are_keys(column, separator) for column in columns if column is not quoted)
@@ -112,7 +119,8 @@ def _are_rows(lines: Sequence[str], separator: str, width: int) -> bool:
 def _are_keys(cells: Sequence[str], separator: str) -> bool:
     """Whether the cells could be the ids, or the names, of consecutive patients."""
     first, second = cells[:2]
-    if not first or len(set(map(shape, cells))) > 1:
+    shapes = {shape(cell).replace("A", "") for cell in cells}
+    if not first or len(shapes) > 1:
         return False
     if "0" not in shape(first):
         return separator == "\t" and not any(map(is_known_name, cells))

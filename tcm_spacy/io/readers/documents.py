@@ -9,7 +9,7 @@ from tcm_spacy.io.readers.grid import grid_table
 from tcm_spacy.io.readers.headers import find_header, header_lines, is_header
 from tcm_spacy.io.readers.lines import Line, Merge, head_of, merged_lines
 from tcm_spacy.io.readers.names import is_known_name, role_of
-from tcm_spacy.io.readers.table import InputError, RunningText, Table
+from tcm_spacy.io.readers.table import HEAD, InputError, RunningText, Table
 
 
 @dataclass
@@ -18,6 +18,10 @@ class Grid:
 
     rows: list[list[str]] = field(default_factory=list)
     merges: list[Merge] = field(default_factory=list)
+
+    @property
+    def width(self) -> int:
+        return max(map(len, self.rows[:HEAD]), default=0)
 
     def add_cell(self, text: str, *, is_merged_upwards: bool = False) -> None:
         """Add a cell to the last row."""
@@ -56,6 +60,7 @@ def document_parts(
         expected: The names of columns that the user has asked for.
         is_sheet: Whether the file is named like a workbook, so that any table is one of records.
     """
+    read = partial(_joined_tables, read, expected)
     blocks = read()
     grids = {at: block for at, block in enumerate(blocks) if isinstance(block, Grid)}
     sentences = [block for block in blocks if isinstance(block, str) and "。" in block]
@@ -77,6 +82,30 @@ def document_parts(
     if has_prose or any(is_text([text]) and "。" in text for text in others):
         parts.append(RunningText(name, partial(_text_lines, read, set(places))))
     return parts
+
+
+def _joined_tables(read: ReadBlocks, expected: Sequence[str]) -> list[Block]:
+    """A table without a header goes on from the one just above it, if that is as wide."""
+    blocks: list[Block] = []
+    above: Grid | None = None
+    for block in read():
+        if isinstance(block, str):
+            above = None if block.strip() else above
+        elif above and above.width == block.width > 1 and not _has_header(block, expected):
+            down = len(above.rows)
+            above.merges += [Merge(at, top + down, end + down) for at, top, end in block.merges]
+            above.rows += block.rows
+            continue
+        else:
+            above = block
+        blocks.append(block)
+    return blocks
+
+
+def _has_header(grid: Grid, expected: Sequence[str]) -> bool:
+    head = head_of(grid.lines())
+    header = find_header(head, expected)
+    return header is not None and is_header(header, head)
 
 
 def _lists_records(grid: Grid, expected: Sequence[str], has_prose: bool) -> bool:

@@ -7,6 +7,7 @@ from tcm_spacy.io.readers.headers import (
     find_header,
     header_lines,
     is_header,
+    is_record,
     is_units,
     unique_names,
 )
@@ -31,7 +32,8 @@ def grid_table(name: str, lines: Callable[[], Iterator[Line]], expected: Sequenc
         last = top[-1].number
         under = next((line for line in head if line.number > last), None)
         last = under.number if under and is_units(under) else last
-    used = {at for line in head if line.number >= min(last, top[0].number) for at in line.own}
+    sound = [line for line in head if line.number >= min(last, top[0].number) and not line.problem]
+    used = {at for line in (*top, *sound) for at in line.own}
     names = unique_names([*names, *[""] * (max(used) + 1 - len(names))])
     columns = [names[at] for at in sorted(used)]
     # Paged exports repeat the title and the header.
@@ -42,6 +44,8 @@ def grid_table(name: str, lines: Callable[[], Iterator[Line]], expected: Sequenc
         order = names
         for line in lines():
             if line.number <= last:
+                if line.number < top[0].number and is_record(line):
+                    yield Row(line.number, dict.fromkeys(columns), "it stands above the header")
                 continue
             own = line.own
             if not own and not line.problem:

@@ -7,6 +7,7 @@ from statistics import median_high
 from typing import Any, NamedTuple
 
 from tcm_spacy.io.readers.cells import as_typed
+from tcm_spacy.io.readers.columns import is_clinical
 from tcm_spacy.io.readers.lines import Line
 from tcm_spacy.io.readers.names import could_be_name, is_known_name, known_names, split_names
 from tcm_spacy.text.folding import HAN
@@ -15,7 +16,10 @@ from tcm_spacy.text.headings import name_key
 _LONGEST_TITLE = 30  # rows
 _HAN = re.compile(f"[{HAN}]+")
 _DIGITS = re.compile(r"\d+")
-_UNIT = re.compile(r"[(\[].{1,12}[)\]]|[a-zμ%°]{1,6}|[\w^*×%]{1,8}/[a-z]{1,4}|[-—/]*")
+_NUMBERED = re.compile("[^字]*0[^字]*")  # the shape of an id, a date or a number
+_LETTERS = re.compile("[A-Za-z]+")
+_RATIO = re.compile(r"[\w^*×%]{1,8}/[a-z]{1,4}")
+_UNIT = re.compile(r"[(\[].{1,12}[)\]]|[a-zμ%°]{1,6}|[-—/]*")
 
 
 class Header(NamedTuple):
@@ -35,7 +39,8 @@ def find_header(head: Sequence[Line], expected: Sequence[str]) -> Header | None:
         names = list(filter(could_be_name, map(as_typed, line.cells)))
         known = sum(map(is_known_name, names)) if line.filled > 1 or usual == 1 else 0
         candidates.append(Header(len(wanted.intersection(map(name_key, names))), known, line))
-        if line.filled >= usual > 1 and not _is_caption(line):
+        is_clear = candidates[-1].asked if wanted else known > 1
+        if (line.filled >= usual > 1 or (is_clear and line.filled > 1)) and not _is_caption(line):
             break
     if not any(header.asked or header.known for header in candidates):
         wide = [header for header in candidates if header.line.filled * 2 > usual] or candidates
@@ -50,15 +55,15 @@ def _is_caption(line: Line) -> bool:
 
 
 def shape(cell: str) -> str:
-    """What the cells of one column have in common: A001 and A27 both give A0."""
-    return _HAN.sub("字", _DIGITS.sub("0", cell.strip()))
+    """What the cells of one column have in common: A001 and ZY27 both give A0."""
+    return _HAN.sub("字", _LETTERS.sub("A", _DIGITS.sub("0", cell.strip())))
 
 
 def is_header(header: Header, head: Sequence[Line]) -> bool:
     """Whether the row is more like names than like the records under it."""
+    top = header.line
     if header.asked or header.known > 1:
         return True
-    top = header.line
     below = [line.own for line in head if line.number > top.number and line.cells != top.cells]
     evidence = 2 * header.known
     for at, name in top.own.items():
@@ -70,10 +75,17 @@ def is_header(header: Header, head: Sequence[Line]) -> bool:
         elif (
             name_key(name).endswith(known_names("ending"))
             or (name.isascii() and any(map(_HAN.search, cells)))
-            or (shapes and all("0" in one and "字" not in one for one in shapes))
+            or (shapes and "0" not in shape(name) and all(map(_NUMBERED.fullmatch, shapes)))
         ):
             evidence += 1
     return evidence > 0
+
+
+def is_record(line: Line) -> bool:
+    """Whether a row has clinical sentences beside other cells, which no title has."""
+    sentences = [cell for cell in line.own.values() if not could_be_name(cell)]
+    is_label = any(cell.endswith((":", "：")) for cell in line.own.values())
+    return line.filled > 1 and not is_label and is_clinical(sentences, share=0.25)
 
 
 def header_lines(header: Header, head: Sequence[Line]) -> list[Line]:
@@ -93,18 +105,21 @@ def _continues(upper: Line, lower: Line) -> bool:
         return False
     if not all(map(could_be_name, [*above.values(), *below.values()])):
         return False
-    known = sum(map(is_known_name, below.values()))
-    if lower.repeated or known == len(below):
-        return True
+    names = list(below.values())
+    if lower.repeated:
+        return not any(_NUMBERED.fullmatch(shape(above.get(at, ""))) for at in lower.repeated)
+    if len(names) < 2 or is_clinical(names) or any(map(_DIGITS.search, names)):
+        return False
+    usual = [is_known_name(name) or name.endswith(known_names("ending")) for name in names]
     # Without merged cells, a name over several columns shows as a gap on its right.
     under_groups = all(at not in above or (at + 1 in below and at + 1 not in above) for at in below)
-    return known > 0 and under_groups
+    return under_groups or 3 * sum(usual) >= 2 * len(names)
 
 
 def is_units(line: Line) -> bool:
     """Whether a row gives the columns' units, such as 岁 (years) and mmHg."""
     keys = [name_key(cell) for cell in line.own.values()]
-    units = [key.strip("()[]") in known_names("unit") for key in keys]
+    units = [key.strip("()[]") in known_names("unit") or _RATIO.fullmatch(key) for key in keys]
     return any(units) and all(
         is_unit or _UNIT.fullmatch(key) or key in known_names("text")
         for key, is_unit in zip(keys, units, strict=True)

@@ -11,7 +11,7 @@ from tcm_spacy.io.readers.cells import as_typed, is_blank
 from tcm_spacy.io.readers.names import known_names
 from tcm_spacy.io.readers.table import HEAD
 
-_FIGURE = r"[共计]?[-—/\d.,:%\s]*(?:[例条人份次行项剂元岁]|人次|条记录)?"
+_FIGURE = r"[共计]?[-—/\d.,:%¥￥\s]*(?:[例条人份次行项剂元岁]|人次|条记录)?"
 
 
 class Line(NamedTuple):

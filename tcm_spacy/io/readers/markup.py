@@ -18,6 +18,8 @@ _BREAKS = {"p", "div", "li", "pre", "caption", "h1", "h2", "h3", "h4", "h5", "h6
 _UNSEEN = {"style", "script", "title", "xml", "del", "rt"}
 _WIDEST_SPAN = 1000  # as in browsers
 _SOURCE_BREAK = re.compile(r"\n[ \t]*")
+# Some systems do not escape the < of a text such as PLT<N.
+_NO_TAG = re.compile(r"<(?![!?]|/?[A-Za-z][-\w:.]*(?:\s[^<>]*)?/?>)", re.ASCII)
 _GENERATOR = re.compile(r"(?i)<meta name=.?generator")
 
 
@@ -105,7 +107,7 @@ def html_blocks(source: str) -> list[Block]:
     # Office wraps its source at spaces. A line end that another system exports was typed.
     source = _SOURCE_BREAK.sub(" " if _GENERATOR.search(source) else "\n", source)
     page = _Page()
-    page.feed(source)
+    page.feed(_NO_TAG.sub("&lt;", source))
     page.close()
     while len(page.frames) > 1:
         page.handle_endtag("table")

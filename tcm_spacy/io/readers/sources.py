@@ -147,6 +147,8 @@ class RecordSource:
         (self._leave_out if unread and not self.options.text_columns else self.notes.append)(note)
         others: dict[str, str] = {}
         for column in unread:
+            if table.has_header and column == "column 1":  # the row numbers that pandas writes
+                continue
             is_twin = self._other_columns.get(name_key(column)) in others.values()
             spelling = column if is_twin else name_key(column)
             others[column] = self._other_columns.setdefault(spelling, printable(column))

@@ -50,7 +50,9 @@ def _read_xls(path: Path, details: dict[str, Details]) -> None:
 
 def _widths(codes: Sequence[str | None]) -> dict[int, int]:
     """The number of digits of each style that fills up with zeros."""
-    return {style: len(code) for style, code in enumerate(codes) if _PADDED.fullmatch(code or "")}
+    return {
+        style: len(code or "") for style, code in enumerate(codes) if _PADDED.fullmatch(code or "")
+    }
 
 
 def _read_xlsx(archive: zipfile.ZipFile, details: dict[str, Details]) -> None:

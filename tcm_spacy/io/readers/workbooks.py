@@ -60,9 +60,9 @@ def _lines(path: Path, name: str, title: str, details: Details) -> Iterator[Line
 
 def _rows(sheet: calamine.CalamineSheet, details: Details) -> Iterator[list[Any]]:
     """From the cell A1, though calamine leaves out empty columns on the left."""
-    margin = [None] * (sheet.start[1] if sheet.start else 0)
+    margin: list[Any] = [None] * (sheet.start[1] if sheet.start else 0)
     last_row = max(details, default=-1)
-    rows = sheet.iter_rows(preserve_errors=True)
+    rows: Iterator[list[Any]] = sheet.iter_rows(preserve_errors=True)
     for number in range(max(sheet.end[0] if sheet.end else -1, last_row) + 1):
         cells = margin + [_shown(value) for value in next(rows, [])]
         for column, detail in details.get(number, {}).items():

@@ -95,6 +95,12 @@ def test_merged_cells_in_a_web_page(tmp_path):
     assert pairs(tmp_path / "a.xls") == [("007", "舌象：红"), ("007", "舌象：淡\n\n脉象：细")]
 
 
+def test_a_web_page_with_its_header_apart_and_an_unescaped_sign(tmp_path):
+    page = "<table><tr><td>编号<td>病历</table> <table><tr><td>1<td>PLT<N，头痛</td></table>"
+    (tmp_path / "a.xls").write_text(page, "gbk")
+    assert pairs(tmp_path / "a.xls") == [("1", "PLT<N，头痛")]
+
+
 def test_word_paragraphs_are_split_like_a_text_file(tmp_path):
     text = "某某，女，42岁。胃痛。\n白芍15g。\n\n某某，男，9岁。遗尿。"
     (tmp_path / "a.txt").write_text(text, "utf-8")

@@ -80,6 +80,24 @@ def test_a_header_of_two_rows(save, suffix, title, names, headings):
     assert pairs(path) == [("A1", "主诉：头痛\n\n{}：舌红\n\n{}：脉弦".format(*headings))]
 
 
+@pytest.mark.parametrize(
+    "top",
+    [
+        [["编号", "四诊", ""], ["", "望", "切"]],
+        [["PAT_NO", "WANG", "QIE"], ["病历号", "四诊", "四诊"]],
+    ],
+)
+def test_a_second_row_of_names_is_no_record(save, top):
+    assert pairs(save([*top, ["A1", "舌红", "脉弦"]], "csv")) == [
+        ("A1", "四诊：舌红\n\n四诊：脉弦")
+    ]
+
+
+def test_records_above_the_first_header_are_no_title(save):
+    path = save([["1", LONG], ["id", "text", "科室"], *[["2", LONG, "内科"]] * 4], "csv")
+    assert pairs(path)[:2] == [("#1", "it stands above the header"), ("2", LONG)]
+
+
 def test_twins_under_two_groups_are_both_kept(save):
     rows = [
         ["编号", "治疗前", "", "治疗后", ""],
@@ -97,6 +115,7 @@ def test_twins_under_two_groups_are_both_kept(save):
     [
         [["头痛"], [LONG], [LONG]],
         [["同前"], [LONG]],
+        [["ZY1", "头痛"], ["MZ2", LONG]],
         [[1, "头痛"], [2, LONG], [3, LONG]],
         [["张三", "男", "复查"], ["李四", "女", LONG]],
         [["A1", "检查", "头痛"], ["A2", "检查", LONG]],
@@ -218,6 +237,7 @@ def test_a_quoted_cell_of_several_lines_stays_whole(save, cell):
         "\ufeffid,text\n2,咳嗽\n",
         '\ufeff"ID","Text"\n2,咳嗽\n\x1a',
         "text,id\n咳嗽,2\n",
+        'id,dept,text\n="2",内科,咳嗽\n',
         "导出\n编号,医案\n2,咳嗽\n",
     ],
 )
