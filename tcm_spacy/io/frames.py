@@ -81,13 +81,13 @@ def extract_dataframes(
     """
     asked = [text_columns] if isinstance(text_columns, str) else text_columns
     options = ReadOptions(asked, id_column, **reading)
-    given = _table(source) if isinstance(source, pd.DataFrame) else source
+    given = frame_table(source) if isinstance(source, pd.DataFrame) else source
     rows = RecordSource([given] if isinstance(given, str | Path | Table) else given, options)
     with closing(NoText(rows, keep_columns)) as checked:
         if no_text and key_file:
             Path(key_file).touch(exist_ok=False)  # an earlier key must not be lost
             checked.write_key_to(Path(key_file))
-        batches = _batches(rows, nlp or Pipeline().load())
+        batches = extracted_batches(rows, nlp or Pipeline().load())
         matrix = Matrix(matrix_terms, by=matrix_by)
         frames = _frames(map(checked, batches) if no_text else batches, matrix)
     for note in (*rows.left_out, *rows.warnings.values()):
@@ -103,7 +103,7 @@ def _name(column: Any) -> Any:
     return next((name for name in levels[::-1] if not str(name).startswith("Unnamed: ")), "")
 
 
-def _table(frame: pd.DataFrame) -> Table:
+def frame_table(frame: pd.DataFrame) -> Table:
     names = unique_names([_name(column) for column in frame.columns])
 
     def rows() -> Iterator[Row]:
@@ -115,7 +115,7 @@ def _table(frame: pd.DataFrame) -> Table:
     return Table("DataFrame", names, rows)
 
 
-def _batches(source: RecordSource, nlp: Language) -> Iterator[Batch]:
+def extracted_batches(source: RecordSource, nlp: Language) -> Iterator[Batch]:
     yield Batch([], other_columns=source.other_columns)  # so that an empty input has its tables
     first = 1
     for chunk in chunks(source):
@@ -124,7 +124,7 @@ def _batches(source: RecordSource, nlp: Language) -> Iterator[Batch]:
         yield batch
 
 
-class _MemorySink:
+class MemorySink:
     def __init__(self) -> None:
         self.pieces: defaultdict[str, list[pa.Table]] = defaultdict(list)
 
@@ -137,15 +137,18 @@ class _MemorySink:
     def close(self) -> None:
         pass
 
+    def frames(self) -> dict[str, pd.DataFrame]:
+        return {
+            table: pa.concat_tables(pieces).to_pandas(types_mapper=_DTYPES.get)
+            for table, pieces in self.pieces.items()
+        }
+
 
 def _frames(batches: Iterable[Batch], matrix: Matrix) -> dict[str, pd.DataFrame]:
-    sink = _MemorySink()
+    sink = MemorySink()
     with closing(TableWriter(sink, matrix)) as writer:
         for batch in batches:
             writer.write(batch)
         for note in writer.finish():
             warnings.warn(note.replace("--matrix-terms", "matrix_terms"), stacklevel=3)
-    return {
-        table: pa.concat_tables(pieces).to_pandas(types_mapper=_DTYPES.get)
-        for table, pieces in sink.pieces.items()
-    }
+    return sink.frames()
