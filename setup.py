@@ -10,7 +10,6 @@ EXTRAS = {
         "build>=1.2",
         "gensim>=4.4,<5",
         "scikit-learn>=1.9,<2",
-        "scipy>=1.17",
     ],
     "transformers": [
         "sentence-transformers>=6.3,<7",
@@ -22,7 +21,7 @@ EXTRAS = {
 EXTRAS["dev"] = [
     *(requirement for extra in EXTRAS.values() for requirement in extra),
     *("hypothesis", "setuptools>=77", "import-linter", "mypy~=2.5.0", "pytest", "ruff~=0.17.8"),
-    *("jieba", "openpyxl", "playwright", "spacy-pkuseg", "xlsxwriter", "xlwt"),
+    *("jieba", "openpyxl", "playwright", "pypdfium2", "spacy-pkuseg", "xlsxwriter", "xlwt"),
 ]
 
 # spaCy finds a registered name here when tcm_spacy has not been imported yet.
@@ -95,6 +94,7 @@ setup(
         "thinc>=10.0,<10.1",
         "torch>=2.11",
         "ahocorasick-rs>=1.0.3,<2",
+        "efficient-apriori>=2.0.6,<3",
         "entmax>=1.3,<2",
         "filelock>=4.7",
         "jinja2>=3.1",
@@ -111,6 +111,7 @@ setup(
         "rjieba>=0.2.2,<0.3",
         "safetensors>=0.8",
         "striprtf>=0.0.35",
+        "scipy>=1.17",
         "threadpoolctl>=3.5",
         "tqdm>=4.70",
         "typer>=0.35",

@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from tcm_spacy.io.frames import to_dataframes as to_dataframes
     from tcm_spacy.io.spark import spark_records as spark_records
     from tcm_spacy.io.spark import spark_tables as spark_tables
+    from tcm_spacy.report.mining import mine as mine
     from tcm_spacy.report.notebook import show as show
 
 # Imported on first use: spaCy imports this package for unrelated pipelines too.
@@ -48,6 +49,7 @@ _PUBLIC = {
     "configure_depression": "tcm_spacy.components.depression.configure",
     "split_syndrome": "tcm_spacy.components.syndrome.elements",
     "extract_dataframes": "tcm_spacy.io.frames",
+    "mine": "tcm_spacy.report.mining",
     "show": "tcm_spacy.report.notebook",
     "spark_records": "tcm_spacy.io.spark",
     "spark_tables": "tcm_spacy.io.spark",

@@ -145,3 +145,15 @@ def tiny_bert(tmp_path_factory):
     BertForPreTraining(AutoConfig.from_pretrained(SAMPLES / "tiny_bert")).save_pretrained(out)
     AutoTokenizer.from_pretrained(SAMPLES / "tiny_bert").save_pretrained(out)
     return out
+
+
+@pytest.fixture(scope="session")
+def mined_book(tmp_path_factory):
+    """The folder that `tcm-spacy mine` writes for the sample book."""
+    out = tmp_path_factory.mktemp("mined") / "out"
+    with pytest.raises(SystemExit) as stop:
+        main(
+            ["mine", str(SAMPLES / "prescribing_book.txt"), "--split=cases", "--by=sex", f"-o{out}"]
+        )
+    assert stop.value.code == 0
+    return out

@@ -18,6 +18,7 @@ from tcm_spacy.cli import train
 # Each is the function `command` in the module of that name.
 COMMANDS = {
     "extract": "Turn files of records into tables and a report.",
+    "mine": "Study prescribing, from records or from a table of herbs.",
     "rules": "List the rules behind the syndrome elements.",
     "cohort": "Compare depression symptoms between groups of records.",
     "prelabel": "Write predicted entities to correct in doccano or Label Studio.",

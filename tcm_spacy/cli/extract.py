@@ -97,7 +97,7 @@ def command(
         MatrixBy, option("Output", "What a row of the matrix stands for.")
     ] = MatrixBy.record,
     report_records: Annotated[
-        int, option("Output", "How many records the report shows.", min=0)
+        int, option("Output", "Above this number, the report holds a sample.", min=0)
     ] = defaults.REPORT_RECORDS,
     model: Annotated[str, option("Run", "A pipeline's name or folder.")] = defaults.MODEL,
     terms: Annotated[Path | None, option("Run", "A file of your own terms to add.")] = None,

@@ -1,4 +1,4 @@
-"""The geometry of the report's dose histograms and herb-pair network."""
+"""The bars of a dose histogram, and the geometry of a network."""
 
 import math
 from bisect import bisect_left, bisect_right
@@ -7,10 +7,18 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from tcm_spacy.io.matrix import commonest
-from tcm_spacy.report.templates import number
+from tcm_spacy.report.addresses import label
+from tcm_spacy.report.templates import amount
 
 _BARS = 8
 _RADIUS = 170
+
+
+class DoseBar(NamedTuple):
+    name: str
+    prescriptions: int
+    doses: list[float]
+    label: str  # by which the report lists these prescriptions
 
 
 class Histogram(NamedTuple):
@@ -18,7 +26,7 @@ class Histogram(NamedTuple):
     unit: str
     total: int
     median: float
-    bars: list[tuple[str, int]]
+    bars: list[DoseBar]
 
 
 def histogram(herb: str, unit: str, doses: Counter[float]) -> Histogram:
@@ -31,12 +39,12 @@ def histogram(herb: str, unit: str, doses: Counter[float]) -> Histogram:
     groups: dict[int, list[float]] = {}
     for value in values:
         groups.setdefault(bisect_right(edges, value), []).append(value)
-    bars = [(_range(group), sum(doses[dose] for dose in group)) for group in groups.values()]
+    bars = []
+    for group in groups.values():
+        name = amount(group[0], group[-1] if group[1:] else None, unit)
+        given = sum(doses[dose] for dose in group)
+        bars.append(DoseBar(name, given, group, label("dose", f"{herb} {name}")))
     return Histogram(herb, unit, total, sum(middle) / 2, bars)
-
-
-def _range(doses: list[float]) -> str:
-    return number(doses[0]) + (f"–{number(doses[-1])}" if doses[1:] else "")
 
 
 class Node(NamedTuple):
@@ -45,6 +53,7 @@ class Node(NamedTuple):
     y: float
     radius: float
     records: int
+    angle: float  # degrees, clockwise from the right
 
 
 class Edge(NamedTuple):
@@ -71,6 +80,7 @@ def network(
     for position, name in enumerate(order):
         angle = 2 * math.pi * position / len(order)
         x, y = (round(_RADIUS * along(angle), 1) for along in (math.cos, math.sin))
-        nodes[name] = Node(name, x, y, round(12 * math.sqrt(herbs[name] / most), 1), herbs[name])
+        radius = round(12 * math.sqrt(herbs[name] / most), 1)
+        nodes[name] = Node(name, x, y, radius, herbs[name], round(math.degrees(angle), 1))
     edges = [Edge(nodes[a], nodes[b], count, count / pairs[0][1]) for (a, b), count in pairs]
     return list(nodes.values()), edges

@@ -1,68 +1,127 @@
-"""The report: one file, whose size does not grow with the number of records."""
+"""The report: one offline file with the study, the records behind it, and what needs checking."""
 
-import random
+from collections import Counter, defaultdict
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
 from markupsafe import Markup
 
-from tcm_spacy.io.matrix import commonest
+from tcm_spacy.components.context.results import is_affirmed
+from tcm_spacy.core.tables import Extracted
+from tcm_spacy.io.matrix import Term, commonest, terms_of
 from tcm_spacy.io.tables import Batch
-from tcm_spacy.report.charts import histogram, network
-from tcm_spacy.report.corpus import Corpus
-from tcm_spacy.report.record import record_html
-from tcm_spacy.report.templates import render
+from tcm_spacy.mining.collector import Collector
+from tcm_spacy.mining.settings import Settings
+from tcm_spacy.report import figures, packing
+from tcm_spacy.report.addresses import address, label
+from tcm_spacy.report.charts import histogram
+from tcm_spacy.report.doubts import doubts_of
+from tcm_spacy.report.holdings import Holdings
+from tcm_spacy.report.templates import chinese, stream
+from tcm_spacy.text.labels import labels_with
 
 _TOP_TERMS = 15
 _HISTOGRAMS = 12
-_NETWORK_HERBS = 24
-_NETWORK_PAIRS = 60
+_KINDS = (
+    "symptom", "tongue", "pulse", "syndrome", "disease", "herb", "medication", "code", "element",
+    "depression",
+)  # fmt: skip
+_DIAGNOSES = ("SYNDROME", "DISEASE")
 
 
-class _Shown(NamedTuple):
-    number: int
-    id: str
-    opening: str
-    html: Markup
+def _terms(record: Extracted) -> set[Term]:
+    """The terms of the matrix, and some kinds more."""
+    found = record.found
+    phrases = filter(is_affirmed, found["depression"]["symptoms"])
+    entities = list(filter(is_affirmed, found["entities"]))
+    return {
+        *terms_of(record),
+        *((e["label"].lower(), e["normal"]) for e in entities if e["label"] in _DIAGNOSES),
+        *(("code", code) for entity in entities for code in (entity.get("codes") or {}).values()),
+        *(("medication", m["normal"]) for m in found.get("medications", ()) if _is_taken(m)),
+        *(("depression", phrase["category"]) for phrase in phrases),
+    }
+
+
+def _is_taken(medication: dict[str, Any]) -> bool:
+    return medication["status"] == "current" and medication["subject"] == "patient"
 
 
 class ReportWriter:
-    def __init__(self, path: Path, most_records: int) -> None:
+    """Counts every record, and keeps those that the page will hold.
+
+    Args:
+        path: The file to write.
+        most_records: Above this number, the page holds a sample and the records with doubts.
+        collector: For a page that opens on the study. Without one, it opens on the records.
+    """
+
+    def __init__(self, path: Path, most_records: int, collector: Collector | None = None) -> None:
         self._path = path
         self._most = most_records
-        self._corpus = Corpus(path.parent)
-        self._sample: list[_Shown] = []
-        self._random = random.Random(0)  # the same input gives the same report
+        self._first_view = "study" if collector else "records"
+        self._collector = collector or Collector(Settings())
+        self._holdings = Holdings(most_records, path.parent)
+        self._records = 0
+        self._terms: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self._doubts: list[list[Any]] = []
+        self._unknown_herbs: set[str] = set()
 
     def write(self, batch: Batch) -> None:
-        self._corpus.add(batch)
+        self._collector.add(batch)
         for record in batch.records:
-            # Reservoir sampling: every record is as likely to be shown as any other.
-            is_full = len(self._sample) == self._most
-            slot = self._random.randrange(record.number) if is_full else len(self._sample)
-            if slot < self._most:
-                html = Markup(record_html(record.found, title=record.id))
-                opening = record.found["text"].strip()[:30]
-                self._sample[slot : slot + 1] = [_Shown(record.number, record.id, opening, html)]
+            self._records += 1
+            terms = _terms(record)
+            for kind, name in terms:
+                self._terms[kind][name] += 1
+            doubts = list(doubts_of(record.found, self._unknown_herbs))
+            self._doubts += [[record.number, record.id, chinese(d.kind), *d[1:]] for d in doubts]
+            self._holdings.offer(record, terms, has_doubts=bool(doubts))
+
+    def _top_terms(self, kind: str) -> list[tuple[str, int, str]]:
+        named = ((packing.term_name(kind, name), n) for name, n in commonest(self._terms[kind]))
+        top = list(named)[:_TOP_TERMS]
+        return [(name, n, address("records", n, [label(kind, name)])) for name, n in top]
 
     def finish(self) -> list[str]:
-        corpus = self._corpus
-        pairs = commonest(corpus.herb_pairs(_NETWORK_HERBS))[:_NETWORK_PAIRS]
-        nodes, edges = network(pairs, corpus.terms["herb"])
-        dosed = sorted(corpus.doses, key=lambda key: (-corpus.doses[key].total(), key))
-        page = render(
+        study = self._collector.study
+        dosed = list(study.doses.items())[:_HISTOGRAMS]
+        histograms = [histogram(herb, unit, doses) for (herb, unit), doses in dosed]
+        dose_labels = {
+            (chart.herb, chart.unit, dose): bar.label
+            for chart in histograms
+            for bar in chart.bars
+            for dose in bar.doses
+        }
+        bad_rows = [[r.source, r.row, r.id, chinese(r.reason)] for r in self._collector.bad_rows]
+        lists = {"doubts": self._doubts, "badRows": bad_rows}
+        held = len(self._holdings.numbers)
+        stream(
             "report.html",
-            corpus=corpus,
-            tops={kind: commonest(counts)[:_TOP_TERMS] for kind, counts in corpus.terms.items()},
-            histograms=[histogram(*key, corpus.doses[key]) for key in dosed[:_HISTOGRAMS]],
-            network_herbs=_NETWORK_HERBS,
-            nodes=nodes,
-            edges=edges,
-            sample=sorted(self._sample),
-            shown={record.number for record in self._sample},
+            self._path,
+            first_view=self._first_view,
+            records=self._records,
+            held=held,
+            sampled=self._most,
+            doubts=Counter(doubt[2] for doubt in self._doubts),
+            bad_rows=len(bad_rows),
+            kinds=dict.fromkeys([*_KINDS, *sorted(self._terms)]),
+            entity_labels=labels_with("entity"),
+            terms=self._terms,
+            tops={kind: self._top_terms(kind) for kind in self._terms},
+            study=study,
+            summary=study.summary,
+            histograms=histograms,
+            figures={name: Markup(svg) for name, svg in figures.drawn(study, linked=True)},
+            parts=packing.parts(self._holdings, study, dose_labels, lists),
+            **figures.HELPERS,
         )
-        self._path.write_text(page, "utf-8")
+        if held < self._records and self._most:
+            return [
+                f"The report counts all {self._records:,} records and holds {held:,}: a random "
+                "sample, and all that need checking. --report-records sets the sample's size."
+            ]
         return []
 
     def close(self) -> None:
-        self._corpus.close()
+        self._holdings.close()

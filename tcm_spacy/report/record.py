@@ -1,105 +1,107 @@
-"""One record as HTML: its text in marked pieces, and a panel for each kind of finding."""
+"""One record as HTML: each visit with its text, findings and prescription, then the rest."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from itertools import pairwise
-from typing import Any
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from tcm_spacy.report.templates import chinese, render
+from tcm_spacy.core.tables import Cells
+from tcm_spacy.mining.visits import FINDING_KINDS, by_visit
+from tcm_spacy.report.marking import Piece, assertion_classes, names_of, pieces_of
+from tcm_spacy.report.plain_rules import explained
+from tcm_spacy.report.templates import amount, chinese, render
 
-LONGEST_SHOWN = 20_000  # characters
 _AROUND = 14  # characters on each side of a word of evidence
-
-Found = dict[str, Any]
-
-
-@dataclass
-class Piece:
-    """A stretch of text that no finding begins or ends in."""
-
-    text: str
-    classes: list[str] = field(default_factory=list)
-    titles: list[str] = field(default_factory=list)
-    anchor: int | None = None  # its offset, if a quantity points to it
-    targets: list[int] = field(default_factory=list)  # the anchors that it points to
-    tag: str | None = None  # shown after it
+_SUMMARISED = (*(kind.upper() for kind in FINDING_KINDS), "PRINCIPLE")
 
 
-def record_html(found: Found, *, title: str | None = None) -> str:
+class Chip(NamedTuple):
+    """A finding or a herb in the summary of a visit."""
+
+    name: str
+    classes: list[str]
+    names: list[str]  # what a search finds it by
+    before: str = ""  # how it has changed
+    dose: str = ""
+    after: str = ""
+
+
+class ShownVisit(NamedTuple):
+    visit: Cells
+    pieces: list[Piece]
+    findings: list[Chip]
+    herbs: list[Chip]
+
+
+def record_html(found: Cells, *, title: str | None = None) -> str:
     """`found` is what `to_record` gives."""
-    shown = _within(found, LONGEST_SHOWN)
+    elements = found["syndrome_elements"]
     return render(
         "record.html",
         title=title,
-        found=shown,
-        length=len(found["text"]),
-        pieces=_pieces(shown),
-        heats=[list(_heat(found["text"], e["evidence"])) for e in found["syndrome_elements"]],
+        found=found,
+        visits=list(_visits(found)),
+        heats=[list(_heat(found["text"], element["evidence"])) for element in elements],
+        rules=explained({element["name"]: element["rule"] for element in elements}),
     )
 
 
-def _within(found: Found, limit: int) -> Found:
-    def kept(spans: list[Found]) -> list[Found]:
-        return [span for span in spans if span["end"] <= limit]
-
-    depression = found["depression"]
-    return {
-        **found,
-        "text": found["text"][:limit],
-        "entities": kept(found["entities"]),
-        "measurements": kept(found["measurements"]),
-        "prescriptions": [p for p in found["prescriptions"] if p["start"] < limit],
-        "depression": {**depression, "symptoms": kept(depression["symptoms"])},
-    }
+def _visits(found: Cells) -> Iterator[ShownVisit]:
+    visits = found["visits"] or [{"number": 1, "start": 0}]
+    pieces = by_visit(visits, ({"start": p.start, "piece": p} for p in pieces_of(found)))
+    entities = by_visit(visits, found["entities"])
+    earlier: Sequence[Cells] = ()
+    for visit, its_pieces, its_entities in zip(visits, pieces, entities, strict=True):
+        herbs, is_whole = visit.get("herbs", ()), not visit.get("doubtful")
+        chips = list(_herbs(herbs, earlier if is_whole and herbs else ()))
+        yield ShownVisit(visit, [p["piece"] for p in its_pieces], _findings(its_entities), chips)
+        earlier = (herbs or earlier) if is_whole else ()
 
 
-def _pieces(found: Found) -> list[Piece]:
-    text, phrases = found["text"], found["depression"]["symptoms"]
-    linked = [
-        {"start": row["entity_start"], "end": row["entity_end"], "quantity": row["start"]}
-        for row in found["measurements"]
-        if row["entity_start"] is not None and row["entity_end"] <= len(text)
-    ]
-    spans = [*found["entities"], *found["measurements"], *phrases, *linked]
-    cuts = sorted({0, len(text), *(span[edge] for span in spans for edge in ("start", "end"))})
-    pieces = [Piece(text[start:end]) for start, end in pairwise(cuts)]
-    index = {cut: at for at, cut in enumerate(cuts)}
-
-    def mark(span: Found, classes: list[str], title: str) -> None:
-        for piece in pieces[index[span["start"]] : index[span["end"]]]:
-            piece.classes += classes
-            piece.titles.append(title)
-
-    for entity in found["entities"]:
-        label = entity["label"]
-        classes = ["entity", f"label-{''.join(label.split())}", *_assertion(entity)]
-        mark(entity, classes, f"{chinese(label)}：{entity['normal']}{_qualifier(entity)}")
-    for phrase in phrases:
-        category = chinese(phrase["category"])
-        mark(phrase, ["phrase", *_assertion(phrase)], f"抑郁症状：{category}{_qualifier(phrase)}")
-        pieces[index[phrase["end"]] - 1].tag = category
-    for row in found["measurements"]:
-        doubt = ["doubtful"] * row["doubtful"]
-        words = [row["entity"] or chinese(row["kind"]), *map(chinese, doubt)]
-        mark(row, ["quantity", *doubt], "，".join(words))
-    for link in linked:
-        pieces[index[link["start"]]].anchor = link["start"]
-        pieces[index[link["quantity"]]].targets.append(link["start"])
-    return pieces
+def _findings(entities: list[Cells]) -> list[Chip]:
+    """What is said of the patient, each once and kind by kind."""
+    chips = {}
+    own = [e for e in entities if e["label"] in _SUMMARISED and e["subject"] in ("patient", None)]
+    for entity in sorted(own, key=lambda entity: _SUMMARISED.index(entity["label"])):
+        classes = ["entity", f"label-{entity['label']}", *assertion_classes(entity)]
+        past = "既往" * (entity.get("time") == "past")
+        codes = (entity.get("codes") or {}).values()
+        after = " ".join(filter(None, [chinese(entity.get("trend")), *codes]))
+        chip = Chip(entity["normal"], classes, names_of(entity), past, after=after)
+        chips[chip.name, after, *classes] = chip
+    return list(chips.values())
 
 
-def _assertion(finding: Found) -> list[str]:
-    """Nothing for what the patient is said to have."""
-    values = (finding["status"], finding["subject"])
-    return [value for value in values if value not in ("present", "patient", None)]
+def _dose(herb: Cells) -> str:
+    return "剂量存疑" if herb["doubtful"] else amount(herb["dose"], herb["dose_max"], herb["unit"])
 
 
-def _qualifier(finding: Found) -> str:
-    words = [*map(chinese, _assertion(finding)), *filter(None, [finding["cue"]])]
-    return f"（{'，'.join(words)}）" if words else ""
+def _herbs(herbs: Sequence[Cells], earlier: Sequence[Cells]) -> Iterator[Chip]:
+    """The prescription in force, with its changes from the `earlier` one if there is one."""
+    weights = {(herb["normal"], herb["grams"] or herb["dose"]) for herb in earlier}
+    before = {herb["normal"]: herb for herb in earlier}
+    for herb in herbs:
+        name, old = herb["normal"], before.get(herb["normal"])
+        change, notes = "", [herb["processing"], herb.get("note")]
+        if earlier and old is None:
+            change = "added"
+        elif old and old["dose"] and herb["dose"]:
+            change = "adjusted" * ((name, herb["grams"] or herb["dose"]) not in weights)
+            notes += [f"原 {_dose(old)}"] * bool(change)
+        marks = {
+            change: change,
+            "doubtful": herb["doubtful"],
+            "inherited": herb.get("inherited"),
+            "unknown": not herb["in_lexicon"],
+        }
+        classes = [mark for mark, holds in marks.items() if holds]
+        notes += ["词表外"] * (not herb["in_lexicon"])
+        yield Chip(
+            name, classes, [name], chinese(change), _dose(herb), " ".join(filter(None, notes))
+        )
+    kept = {herb["normal"] for herb in herbs}
+    yield from (Chip(name, ["removed"], [name], "去") for name in before if name not in kept)
 
 
-def _heat(text: str, evidence: list[Found]) -> Iterator[tuple[str, float | None, float]]:
+def _heat(text: str, evidence: list[Cells]) -> Iterator[tuple[str, float | None, float]]:
     """The words attended to and those around them: text, weight, share of the top weight."""
     top = max((word["weight"] for word in evidence), default=0) or 1
     done = 0

@@ -15,6 +15,7 @@ from tcm_spacy.io.writers.base import Sink
 from tcm_spacy.io.writers.tables import CsvSink
 from tcm_spacy.io.writers.workbook import WorkbookSink
 from tcm_spacy.report.charts import network
+from tcm_spacy.report.plain_rules import in_words
 from tcm_spacy.report.templates import render
 
 _TEXT, _COUNT, _SHARE = pa.string(), pa.int64(), pa.float64()
@@ -101,7 +102,7 @@ def _page(books: Sequence[RuleBook]) -> str:
     for book in books:
         pairs = [((a, b), count) for a, b, count in book.pairs[:_GRAPH_PAIRS]]
         parts.append((book, list(_by_element(book)), *network(pairs, Counter(book.counts))))
-    return render("rules.html", parts=parts)
+    return render("rules.html", parts=parts, in_words=in_words)
 
 
 def files_at(path: Path) -> list[Path]:

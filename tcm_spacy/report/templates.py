@@ -1,5 +1,6 @@
 """The templates under data/, and the Chinese words for our codes."""
 
+import re
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from tcm_spacy.text.labels import CHINESE_NAMES
 from tcm_spacy.text.tables import data_rows
 
 DATA = Path(__file__).with_name("data")
+_NOT_IN_XML = re.compile("[\0-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
 @cache
@@ -28,19 +30,46 @@ def number(value: float | list[float] | None) -> str:
     return "" if value is None else f"{value:.10g}"
 
 
+def amount(low: float | list[float] | None, high: float | None, unit: str | None) -> str:
+    """10 g, or 3–6 g. It is empty where there is no number."""
+    bounds = number(low) + (f"–{number(high)}" if high is not None else "")
+    return f"{bounds} {unit or ''}".strip() if bounds else ""
+
+
+def percent(share: float) -> str:
+    return f"{share:.1%}"
+
+
+def p_value(p: float) -> str:
+    return "<0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def as_xml(text: str) -> str:
+    """Without the control characters that no XML file may hold."""
+    return _NOT_IN_XML.sub("\ufffd", text)
+
+
 @cache
 def _environment() -> Environment:
     environment = Environment(
         loader=FileSystemLoader(DATA),
         autoescape=True,
+        auto_reload=False,
         undefined=StrictUndefined,
         finalize=lambda value: "" if value is None else value,
         trim_blocks=True,
         lstrip_blocks=True,
     )
     environment.filters.update(zh=chinese, number=number, grouped="{:,}".format)
+    environment.filters.update(percent=percent, p_value=p_value)
+    environment.globals.update(amount=amount)
     return environment
 
 
 def render(template: str, **values: Any) -> str:
     return _environment().get_template(template).render(values)
+
+
+def stream(template: str, path: Path, **values: Any) -> None:
+    """Write a page piece by piece, so that a large one is never whole in memory."""
+    _environment().get_template(template).stream(values).dump(str(path), "utf-8", "replace")

@@ -43,7 +43,8 @@ def _patterns() -> tuple[re.Pattern[str], re.Pattern[str]]:
     unit = f"(?:{metric}|{any_of(words('piece'))}|[斤两钱厘]|分(?!钟))"
     opening = re.compile(rf"(?<![\da-z])[\da-z]|{_SPELT}|[半钱数]|(?<=[{HAN}])克")
     return opening, re.compile(
-        rf"(?P<amount>{_RANGE.pattern}|数{_SPELT}?)余?\s?(?P<unit>{unit})(?![a-z])"
+        # 百合 is the lily bulb, and not a hundred 合.
+        rf"(?!百合)(?P<amount>{_RANGE.pattern}|数{_SPELT}?)余?\s?(?P<unit>{unit})(?![a-z])"
         rf"|(?:[^{HAN}\s,、;()]{{1,5}}(?:\s[\d.]{{1,3}})?\s?|\d[{HAN}](?=克)|(?=克))(?P<garbled>{metric})"
         r"|(?P<bare>\d+(?:\.\d+)?)(?![\d.]| ?(?:次|小时|分钟|h|min|[剂帖付日天]))"
         rf"|(?P<one>[钱两])(?=半|五(?![{HAN}])|[一二三四五六七八]分)|(?<=各)(?P<spelt>{_SPELT}+)"

@@ -1,0 +1,144 @@
+"""Which herbs go with a finding, a group or a change: odds ratios, and corrected p-values."""
+
+from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.stats import chi2, false_discovery_control, fisher_exact, norm
+
+from tcm_spacy.mining.incidence import Incidence
+from tcm_spacy.mining.selection import FollowUp
+from tcm_spacy.mining.visits import COMPARED_KINDS, Visit
+
+# These bounds look only at totals, so that choosing what to test cannot bias the p-values.
+FEWEST_TESTED = 5
+TESTED_TERMS = 40
+TESTED_HERBS = 100
+SIGNIFICANT = 0.05
+# What happened to a symptom, and what was then done with a herb.
+CHANGE_KINDS = {
+    f"{event}_{change}": (event, change)
+    for event in ("appeared", "gone")
+    for change in ("added", "removed")
+}
+_SMALL_EXPECTATION = 5  # below this the chi-squared test is unreliable
+
+
+class Comparison(NamedTuple):
+    """`prescriptions` of the `out_of` with the term have the herb, and so on for the others."""
+
+    kind: str
+    term: str
+    herb: str
+    prescriptions: int
+    out_of: int
+    share: float
+    other_prescriptions: int
+    other_out_of: int
+    other_share: float
+    odds_ratio: float
+    ci_low: float
+    ci_high: float
+    p: float
+    p_adjusted: float
+    test: str
+
+
+def by_finding(visits: Sequence[Visit]) -> list[Comparison]:
+    herbs = Incidence([visit.names for visit in visits])
+    return [
+        row
+        for kind in COMPARED_KINDS
+        for row in _compare(kind, [visit.stated(kind) for visit in visits], herbs)
+    ]
+
+
+def by_group(visits: Sequence[Visit]) -> list[Comparison]:
+    """Each group against all the others."""
+    herbs = Incidence([visit.names for visit in visits])
+    return _compare("group", [[visit.group] for visit in visits], herbs)
+
+
+def by_change(follow_ups: Sequence[FollowUp]) -> Iterator[Comparison]:
+    """Only a herb that was not given can be added, and only one that was can be removed."""
+    before = [follow_up.before for follow_up in follow_ups]
+    for change in ("added", "removed"):
+        herbs = Incidence([getattr(follow_up, change) for follow_up in follow_ups])
+        given = Incidence(before, herbs.names[:TESTED_HERBS]).matrix.toarray().astype(bool)
+        possible = given if change == "removed" else ~given
+        for event in ("appeared", "gone"):
+            symptoms = [getattr(follow_up, event) for follow_up in follow_ups]
+            yield from _compare(f"{event}_{change}", symptoms, herbs, possible)
+
+
+def _compare(
+    kind: str,
+    stated: Sequence[Collection[str]],
+    herbs: Incidence,
+    possible: NDArray[np.bool_] | None = None,
+) -> list[Comparison]:
+    """Test each common term against each common herb, and correct for the number of tests.
+
+    Args:
+        kind: The name of this family of tests.
+        stated: The terms of each row of `herbs`.
+        herbs: The herbs of each row.
+        possible: [row, herb], false where a row is to be left out of that herb's tests.
+    """
+    terms = Incidence(stated)
+    has_term, has_herb = terms.matrix[:, :TESTED_TERMS], herbs.matrix[:, :TESTED_HERBS]
+    if possible is None:
+        possible = np.ones(has_herb.shape, bool)
+    # Each of these is [term, herb].
+    both, with_term, with_herb, total = np.broadcast_arrays(
+        (has_term.T @ has_herb).toarray(),
+        has_term.T @ possible,
+        herbs.counts[:TESTED_HERBS],
+        possible.sum(axis=0),
+    )
+    is_common = np.minimum(with_term, with_herb) >= FEWEST_TESTED
+    tested = is_common & (np.maximum(with_term, with_herb) < total)
+    if not tested.any():
+        return []
+    a, b, c = both[tested], (with_term - both)[tested], (with_herb - both)[tested]
+    d = total[tested] - a - b - c
+    cells = np.array([a, b, c, d], float)
+    p, is_exact = _p_values(cells)
+    term_at, herb_at = tested.nonzero()
+    columns: list[NDArray[Any]] = [
+        *(a, a + b, a / (a + b), c, c + d, c / (c + d)),
+        *_odds_ratios(cells),
+        *(p, false_discovery_control(p), np.where(is_exact, "fisher", "chi-squared")),
+    ]
+    figures = zip(*(column.tolist() for column in columns), strict=True)
+    rows = (
+        Comparison(kind, terms.names[term], herbs.names[herb], *row)
+        for term, herb, row in zip(term_at, herb_at, figures, strict=True)
+    )
+    return sorted(rows, key=lambda row: row.p)
+
+
+def _odds_ratios(cells: NDArray[np.float64]) -> list[NDArray[np.float64]]:
+    """With Woolf's 95% interval. Where a cell is empty, a half is added to all four."""
+    a, b, c, d = cells = cells + 0.5 * (cells == 0).any(axis=0)
+    ratio = a * d / (b * c)
+    spread = np.exp(norm.ppf(0.975) * np.sqrt((1 / cells).sum(axis=0)))
+    return [ratio, ratio / spread, ratio * spread]
+
+
+def _p_values(cells: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
+    """Two-sided: chi-squared with Yates's correction, or Fisher's test for a small table."""
+    a, b, c, d = cells
+    total = cells.sum(axis=0)
+    excess = (abs(a * d - b * c) - total / 2).clip(0)
+    p = chi2.sf(total * excess**2 / ((a + b) * (c + d) * (a + c) * (b + d)), 1)
+    is_exact = np.minimum(a + b, c + d) * np.minimum(a + c, b + d) < _SMALL_EXPECTATION * total
+    p[is_exact] = [_fisher(*table) for table in cells.T[is_exact].astype(int).tolist()]
+    return p, is_exact
+
+
+@lru_cache(maxsize=1 << 14)
+def _fisher(a: int, b: int, c: int, d: int) -> float:
+    return float(fisher_exact([[a, b], [c, d]]).pvalue)
