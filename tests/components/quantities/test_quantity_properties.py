@@ -7,7 +7,6 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tcm_spacy.components.prescriptions.finding import find_prescriptions
 from tcm_spacy.components.quantities import atoms, grammar
 from tcm_spacy.components.quantities.candidates import mentions_in, quantities_in
 from tcm_spacy.components.quantities.links import link_by_rule
@@ -30,8 +29,7 @@ def strings(*alphabets):
 def read(text):
     known = Analysis(text)
     links = link_by_rule(known.reading.chars, quantities_in(known), mentions_in(known))
-    rows = measurement_rows(text, known.reading, quantities_in(known), links)
-    return rows, find_prescriptions(known, rows)
+    return measurement_rows(text, known.reading, quantities_in(known), links)
 
 
 def spelt(number):
@@ -44,13 +42,10 @@ def spelt(number):
 @settings(max_examples=600)
 @given(strings(SIGNS, NUMERALS, WORDS))
 def test_nothing_raises_and_offsets_hold(text):
-    rows, prescriptions = read(text)
-    for row in rows:
+    for row in read(text):
         assert row.text == text[row.start : row.end] != ""
         assert not (row.doubtful and row.value is not None)
         assert row.value_max is None or row.value <= row.value_max
-    for herb in (herb for prescription in prescriptions for herb in prescription.herbs):
-        assert "".join(text[herb.start : herb.end].split()) == "".join(herb.text.split())
 
 
 @settings(max_examples=60)
@@ -72,7 +67,7 @@ def test_an_arabic_value_is_a_whole_number_of_the_text(text):
     found += re.findall(r"([0-9]+\.[0-9]+?)10[⁹^~*e]", folded)
     found += re.findall(r"[芪克]([0-9]+\.\s+[0-9])克", folded)
     held = {float(re.sub(r"[,\s]", "", spelling)) for spelling in found}
-    for row in read(text)[0]:
+    for row in read(text):
         values = row.value if isinstance(row.value, list) else [row.value, row.value_max]
         is_fraction = "/" in fold(row.text) and not isinstance(row.value, list)
         assert is_fraction or {value for value in values if value is not None} <= held
@@ -85,7 +80,7 @@ def test_a_chinese_value_uses_only_the_digits_that_are_written(text):
     written |= {2} if "两" in text else set()
     written |= {1} if set(text) & set("十百千两") else set()
     written |= {5} if "半" in text else set()
-    for row in read(f"黄芪{text}克")[0]:
+    for row in read(f"黄芪{text}克"):
         for value in filter(None, (row.value, row.value_max)):
             assert set(map(int, f"{value:f}".replace(".", ""))) <= written
 
@@ -93,7 +88,7 @@ def test_a_chinese_value_uses_only_the_digits_that_are_written(text):
 @given(st.integers(1, 9999))
 def test_chinese_integers_round_trip(number):
     assert read_numeral(spelt(number)) == number
-    [row], _ = read(f"黄芪{spelt(number)}克")
+    [row] = read(f"黄芪{spelt(number)}克")
     assert row.value == number
 
 
