@@ -7,22 +7,28 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from spacy.attrs import ENT_ID, ENT_IOB, ENT_KB_ID, ENT_TYPE, IDX, LENGTH
 from spacy.tokens import Doc
 
-from tcm_spacy.core.splitting import BEGIN, INSIDE, OUTSIDE, split_tokens, token_bounds
+from tcm_spacy.core.splitting import BEGIN, INSIDE, OUTSIDE, split_tokens
 
 EntitySpan = tuple[int, int, str, str, str]  # start and end characters, label, kb_id, id
 
-_COLUMNS: list[int | str] = ["ENT_IOB", "ENT_TYPE", "ENT_KB_ID", "ENT_ID"]
+_COLUMNS: list[Any] = [ENT_IOB, ENT_TYPE, ENT_KB_ID, ENT_ID]
 
 
 def entity_spans(doc: Doc) -> list[EntitySpan]:
-    rows = doc.to_array(["IDX", "LENGTH", *_COLUMNS])
+    """Return `doc.ents` as plain tuples with character offsets."""
+    if not doc.has_annotation(ENT_TYPE):
+        return []
+    rows = doc.to_array([IDX, LENGTH, *_COLUMNS])
     name = doc.vocab.strings.__getitem__
     spans: list[EntitySpan] = []
     for start, length, place, label, kb_id, span_id in rows[rows[:, 3] != 0].tolist():
         if place == BEGIN:
-            spans.append((start, start + length, name(label), name(kb_id), name(span_id)))
+            spans.append(
+                (start, start + length, name(label), name(kb_id), name(span_id) if span_id else "")
+            )
         elif place == INSIDE and spans:
             spans[-1] = (spans[-1][0], start + length, *spans[-1][2:])
     return spans
@@ -38,19 +44,17 @@ def set_entities(doc: Doc, spans: Sequence[tuple[Any, ...]]) -> None:
     """
     if not len(doc):
         return
-    bounds = np.array([span[:2] for span in spans], dtype=np.int64).reshape(-1, 2)
-    split_tokens(doc, bounds.ravel())
-    firsts, stops = token_bounds(doc)[0].searchsorted(bounds).T
-    add = doc.vocab.strings.add
-    choices = [
-        (OUTSIDE, 0, 0, 0),
-        *((INSIDE, *map(add, span[2:]), 0, 0)[:4] for span in spans),
-    ]
-    # Each token's row in `choices`: a running sum that steps up into a span and down after it.
-    steps = np.zeros(len(doc) + 1, dtype=np.int64)
-    numbers = np.arange(1, len(spans) + 1)
-    steps[firsts] += numbers
-    steps[stops] -= numbers
-    rows = np.array(choices, dtype=np.uint64)[steps.cumsum()[:-1]]
-    rows[firsts, 0] = BEGIN
+    rows: Any = np.zeros((len(doc), len(_COLUMNS)), dtype=np.uint64)
+    rows[:, 0] = OUTSIDE
+    if spans:
+        bounds = np.array([offset for span in spans for offset in span[:2]])
+        starts = split_tokens(doc, bounds)
+        add = doc.vocab.strings.add
+        choices = [(OUTSIDE, 0, 0, 0), *((INSIDE, *map(add, span[2:]), 0, 0)[:4] for span in spans)]
+        tokens = starts.searchsorted(bounds).tolist()
+        chosen = [0] * len(starts)  # each token's row of `choices`
+        for number, (first, stop) in enumerate(zip(tokens[::2], tokens[1::2], strict=True), 1):
+            chosen[first:stop] = [number] * (stop - first)
+        rows = np.array(choices, dtype=np.uint64).take(chosen, axis=0)
+        rows[tokens[::2], 0] = BEGIN
     doc.from_array(_COLUMNS, rows)

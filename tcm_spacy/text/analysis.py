@@ -49,7 +49,7 @@ class Analysis:
     @cached_property
     def cleaning(self) -> Edited | None:
         """How the text reads without HTML, LaTeX and stray spaces; None if it has none."""
-        return cleaned(self.text)
+        return cleaned(self.text, self.folded)
 
     @cached_property
     def _clean(self) -> "Analysis":

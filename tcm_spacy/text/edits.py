@@ -33,7 +33,7 @@ class Edited:
         # Where each edit starts and ends in `chars`, and in `text`. The first is an empty one.
         self._starts, self._ends, self._old_starts, self._old_ends = [0], [0], [0], [0]
         self._sources: dict[int, int] = {}  # of the edits that move text, by their number
-        self.moves_offsets = self._earlier is not None
+        self.moves_offsets: bool = self._earlier is not None
         kept: list[str] = []
         done = length = 0
         for start, end, new in edits:

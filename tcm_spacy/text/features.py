@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from tcm_spacy.text.tables import DATA, data_rows, expand_choices
 
+FEATURED_LABELS = ("TONGUE", "PULSE")
 _BODY, _COATING, _PULSE = "舌苔脉"
 # 微 is both "slightly" and a faint pulse. Only a strong quality can be slight.
 _DEGREE = "略带|略显|[略稍偏较甚颇]|微(?=[^细弱沉涩欲无缓迟小软])"
@@ -59,8 +60,6 @@ def in_fixed_order(normal: str, label: str) -> str:
 
     A finding that says more, such as which wrist has which pulse, is returned as it is.
     """
-    if label not in ("TONGUE", "PULSE"):
-        return normal
     features = sorted(_features(normal, label))
     spans = list(dict.fromkeys(feature[2:] for feature in features))
     words = [normal[start:end] for start, end in spans]

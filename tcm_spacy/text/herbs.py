@@ -78,6 +78,13 @@ def _processing_in_alias(alias: str, normal: str, lists: WordLists | None) -> st
     return ""
 
 
+def affix_edges(lists: WordLists) -> tuple[frozenset[str], frozenset[str]]:
+    """The characters before and after a herb that make `widen` worth calling."""
+    before = (word[-1] for word, affix in _affixes("prefix", lists).items() if affix.anywhere)
+    after = (word[0] for word, affix in _affixes("suffix", lists).items() if affix.anywhere)
+    return frozenset(before), frozenset(after)
+
+
 def widen(
     chars: str, start: int, end: int, floor: int, ceiling: int, lists: WordLists
 ) -> tuple[int, int]:

@@ -34,7 +34,7 @@ class Lexicon:
         terms = list(terms)
         spellings = Reading(fold("\0".join(term.text for term in terms))).chars.split("\0")
         self.terms = dict(zip(spellings, terms, strict=False))
-        self._by_index = list(self.terms.values())
+        self._meanings = [term[1:] for term in self.terms.values()]
         self._automaton = AhoCorasick(self.terms)
 
     def __len__(self) -> int:
@@ -42,9 +42,9 @@ class Lexicon:
 
     def occurrences(self, chars: str) -> list[tuple[int, int, str, str]]:
         """Start, end, label and normal form of every occurrence, overlapping ones too."""
-        terms = self._by_index
+        meanings = self._meanings
         return [
-            (start, end, terms[index][1], terms[index][2])
+            (start, end, *meanings[index])
             for index, start, end in self._automaton.find_matches_as_indexes(chars, True)
             if chars[start] > "z" < chars[end - 1] or not _is_inside_word(chars, start, end)
         ]

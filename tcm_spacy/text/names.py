@@ -17,6 +17,8 @@ from tcm_spacy.text.labels import labels_with
 from tcm_spacy.text.lexicon import builtin_lexicon
 from tcm_spacy.text.tables import DATA, data_rows, expand_choices
 
+Entity = tuple[int, int, str, str]
+
 _SEX = r"[男女]性?(?![^\s,;。)\d|])"
 # "Took", and any remedies before this one. 一服痛定 is "after one dose the pain settled".
 _TAKING = re.compile(
@@ -35,6 +37,7 @@ class _Patterns(NamedTuple):
     after_complaint: re.Pattern[str]
     relief: re.Pattern[str]
     after_herb: re.Pattern[str]
+    edges: re.Pattern[str]  # any character of an ending, as a quick test
 
 
 class _Person(NamedTuple):
@@ -51,11 +54,13 @@ def _patterns() -> _Patterns:
         for kind in ("field", "role", "title", "form", "relief", "extract")
     )
     name = f"[{rows['surname']}][{HAN}]{{1,2}}"
+    initials = "".join({word[0] for word in f"{field}|{title}|{role}".split("|")})
+    cues = f"(?P<field>{field})|(?P<title>{title})|(?P<role>{role})|[ ,(]{_SEX}"
     stated = rf"[ ,(]{{1,2}}(?:{_SEX}|\d+岁)|性别|年龄|因|于\d|[代主自]诉|来诊"
     signed = rf"{stated}|[\n。;)]|$"
     listed = rf"{signed}|[ ,/(|](?![\d.]+ ?[g克])"
     return _Patterns(
-        re.compile(f"(?P<field>{field})|(?P<title>{title})|(?P<role>{role})|[ ,(]{_SEX}"),
+        re.compile(f"(?=[ ,({initials}])(?:{cues})"),
         {
             kind: re.compile(f" ?{colon} ?({name})(?={following})")
             for kind, colon, following in (
@@ -68,6 +73,7 @@ def _patterns() -> _Patterns:
         re.compile(f"(?:{relief}){{0,2}}(?:{form})|[宁灵]"),
         re.compile(f"(?:{relief})(?![{HAN}](?<![后等及和治无]))"),
         re.compile(extract),
+        re.compile(f"[{(form + relief + extract).replace('|', '')}]"),
     )
 
 
@@ -84,17 +90,41 @@ def _names_beside(chars: str, cue: re.Match[str]) -> Iterator[_Person]:
 
 @once_per_text
 def _people(known: Analysis) -> dict[int, _Person]:
-    """The person's name at each position of `known.reading.chars` that is part of one."""
+    """The person's name at each offset of the text that is part of one."""
     chars = known.reading.chars
     names = (name for cue in _patterns().cue.finditer(chars) for name in _names_beside(chars, cue))
-    return {at: name for name in names for at in range(name.start, name.end)}
+    return {at: name for name in names for at in range(*known.reading.span(name.start, name.end))}
 
 
-def is_inside_name(known: Analysis, start: int, end: int, label: str) -> bool:
-    """Whether the entity at these offsets of the text is part of a person's or a drug's name."""
+def outside_names(known: Analysis, entities: list[Entity]) -> list[Entity]:
+    """Return the entities that are not part of a person's or a drug's name.
+
+    Args:
+        known: The text.
+        entities: Each as its start and end in the text, its label and its normal form.
+    """
+    if not entities:
+        return []
+    people, folded, edges = _people(known), known.folded, _patterns().edges
+    return [
+        entity
+        for entity in entities
+        if not (
+            (
+                entity[0] in people
+                or known.cleaning
+                or edges.search(folded, entity[1] - 1, entity[1] + 2)
+            )
+            and _is_inside_name(known, people.get(entity[0]), *entity[:3])
+        )
+    ]
+
+
+def _is_inside_name(
+    known: Analysis, person: _Person | None, start: int, end: int, label: str
+) -> bool:
     chars, index = known.reading.chars, known.reading.index
     start, end = index(start), index(end)
-    person = _people(known).get(start)
     if person and end <= person.end:
         return person.is_sure or label not in _SELDOM_NAMES or (start, end) != person[:2]
     if label != "HERB" and label not in _COMPLAINTS:

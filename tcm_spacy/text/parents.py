@@ -10,7 +10,7 @@ from functools import cache, lru_cache
 
 from ahocorasick_rs import AhoCorasick, MatchKind
 
-from tcm_spacy.text.features import features_of
+from tcm_spacy.text.features import FEATURED_LABELS, features_of
 from tcm_spacy.text.lexicon import builtin_lexicon
 from tcm_spacy.text.tables import DATA, data_rows, expand_choices
 
@@ -89,6 +89,6 @@ def parent_terms(normal: str, label: str) -> tuple[str, ...]:
     """
     if label == "SYMPTOM":
         return tuple(dict.fromkeys(_symptom_parents(normal))) or (normal,)
-    if label in ("TONGUE", "PULSE"):
+    if label in FEATURED_LABELS:
         return features_of(normal, label) or (normal,)
     return ()

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -49,10 +51,16 @@ def word_cuts(folded: str, terms: Iterable[Match], lists: WordLists | None = Non
     return bytes(_keep_whole(b"\1" + gaps.tobytes() + b"\1", unbroken))
 
 
+@lru_cache(maxsize=64)
+def _whole(length: int) -> bytes:
+    """The cuts of one word: at both its ends, and nowhere between."""
+    return b"\1" + bytes(length - 1) + b"\1"
+
+
 def _keep_whole(cuts: bytes, spans: Iterable[tuple[int, int]]) -> bytearray:
     kept = bytearray(cuts)
     for start, end in spans:
-        kept[start : end + 1] = b"\1" + bytes(end - start - 1) + b"\1"
+        kept[start : end + 1] = _whole(end - start)
     return kept
 
 
@@ -63,4 +71,4 @@ def piece_bounds(
     kept = _keep_whole(cuts, whole)
     for start, end in phrases:
         kept[start] = kept[end] = 1
-    return np.flatnonzero(np.frombuffer(kept, dtype=np.bool_)).tolist()
+    return list(compress(range(len(kept)), kept))

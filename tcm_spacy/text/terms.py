@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from operator import itemgetter
 
 from tcm_spacy.text import drugs, herbs, tongue_pulse
-from tcm_spacy.text.features import in_fixed_order
+from tcm_spacy.text.features import FEATURED_LABELS, in_fixed_order
 from tcm_spacy.text.folding import fold
 from tcm_spacy.text.jieba import jieba
 from tcm_spacy.text.lexicon import Lexicon, Match, Term, builtin_lexicon, lexicon_from
@@ -25,6 +25,7 @@ class TermFinder:
     def __init__(self, user_terms: Iterable[Term] = (), lists: WordLists | None = None) -> None:
         self._lists = lists or installed()
         self.builtin = lexicon_from(self._lists.only("lexicon/"))
+        self._affix_edges = herbs.affix_edges(self._lists)
         self.user = Lexicon(
             Term(text, label, normal or self._builtin_normal(fold(text), label) or text)
             for text, label, normal in user_terms
@@ -41,12 +42,18 @@ class TermFinder:
             for start, end, label in tongue_pulse.findings(chars)
         ]
         own = self.user.occurrences(chars) if self.user else []
+        if not candidates and not own:
+            return []
         chosen = _best_cover(own + candidates, set(own))
+        before_herb, after_herb = self._affix_edges
         matches: list[Match] = []
         floor = 0
         ceilings = [candidate[0] for candidate in chosen[1:]] + [len(chars)]
         for (start, end, label, normal), ceiling in zip(chosen, ceilings, strict=False):
-            if label == "HERB" and (floor < start or end < ceiling):
+            if label == "HERB" and (
+                (floor < start and chars[start - 1] in before_herb)
+                or (end < ceiling and chars[end] in after_herb)
+            ):
                 start, end = herbs.widen(chars, start, end, floor, ceiling, self._lists)
             if (
                 (end - start == 1 or (end - start == 2 and floor < start and end < ceiling))
@@ -67,7 +74,7 @@ class TermFinder:
             plain = _ADVERBS.sub("", normal)
             if len(plain) == 1 or plain in self.builtin.terms:
                 return full_name(self._listed_form(plain, label))
-        return in_fixed_order(normal, label)
+        return in_fixed_order(normal, label) if label in FEATURED_LABELS else normal
 
     def _listed_form(self, chars: str, label: str) -> str:
         """The normal form that `find` gives. Trained models read it, so it must not change."""
@@ -89,7 +96,7 @@ class TermFinder:
             name = herbs.parse_herb(chars, self.builtin, self._lists)
             return name.normal if name else None
         plain = chars
-        if label in ("TONGUE", "PULSE"):
+        if label in FEATURED_LABELS:
             plain = tongue_pulse.plain_finding(chars)
         elif label == "SYNDROME" and len(chars) > 3 and chars.endswith(("证", "型")):
             plain = chars[:-1]
@@ -120,7 +127,8 @@ def _best_cover(candidates: list[_Candidate], favoured: set[_Candidate]) -> list
             back -= 1
         score = steps[back][1] + 8 * (end - start) - 1
         # Of two equal covers the later wins: 无尿频 is 无|尿频, not 无尿|频.
-        if (score, end) > (steps[-1][1], steps[-1][0]):
+        last = steps[-1]
+        if score > last[1] or (score == last[1] and end > last[0]):
             steps.append((end, score, candidate, steps[back]))
     chosen = []
     step = steps[-1]

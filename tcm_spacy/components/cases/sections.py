@@ -138,7 +138,7 @@ def _ends_section(found: re.Match[str], section: str) -> bool:
         # Without a colon, 否认外伤史 (denies any injury) is a statement.
         is_title = opens_line and len(name) <= 6 and not name.endswith("史")
         return bool(found["close"]) or is_title
-    is_title = found["close"] and opens_line and len(name) <= 6
+    is_title = bool(found["close"]) and opens_line and len(name) <= 6
     return bool(found["bracket"] or (is_title and section not in words["fielded"]))
 
 

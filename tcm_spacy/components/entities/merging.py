@@ -8,14 +8,16 @@ from spacy.tokens import Doc
 from tcm_spacy.components.context.results import Assertion, assertion_at
 from tcm_spacy.components.entities.results import (
     Proposal,
+    Proposals,
     proposals_of,
-    proposed_by,
+    spans_from,
     write_proposals,
 )
 from tcm_spacy.core.analyses import analysis
 from tcm_spacy.core.ent_arrays import entity_spans, set_entities
+from tcm_spacy.text.analysis import Analysis
 from tcm_spacy.text.labels import ENTITY_LABELS, labels_with
-from tcm_spacy.text.names import cuts_a_word, is_inside_name
+from tcm_spacy.text.names import cuts_a_word, outside_names
 
 # Where proposals overlap, the earlier source wins. Names are the exception: see `_whole_names`.
 SOURCES = ("user", "model", "lexicon")
@@ -39,33 +41,41 @@ def propose(doc: Doc, **proposals: Iterable[Proposal]) -> None:
     two overlap, the one that ran first wins. Since every source's proposals are kept, the lexicon
     and a model merge alike in either order, and running a component twice changes nothing.
     """
-    has_run, before = bool(proposals_of(doc)), _proposed(doc)
-    write_proposals(doc, {**proposals_of(doc), **proposals})
-    taken = bytearray(len(analysis(doc).text))
-    chosen = []
-    user, model, lexicon = (proposed_by(doc, source) for source in SOURCES)
-    known = analysis(doc)
-    has_model = any(source.startswith("model") for source in proposals_of(doc))
+    earlier = proposals_of(doc)
+    now = {**earlier, **{source: list(spans) for source, spans in proposals.items()}}
+    write_proposals(doc, now)
+    chosen, taken = _merge(analysis(doc), now)
+    present = entity_spans(doc)
+    if earlier and sorted(chosen) == [span[:4] for span in present]:
+        return
+    free = [span for span in present if taken.find(1, span[0], span[1]) < 0]
+    ours = _proposed(earlier) if free else {}
+    set_entities(doc, [*chosen, *(span for span in free if span[:3] not in ours)])
+
+
+def _merge(known: Analysis, found: Proposals) -> tuple[list[Proposal], bytearray]:
+    """The proposals that win, and for each character whether one of them has claimed it."""
+    user, model, lexicon = (spans_from(found, source) for source in SOURCES)
+    has_model = any(source.startswith("model") for source in found)
     if known.unsplittable:
         model = [span for span in model if known.unsplittable.isdisjoint(span[:2])]
     if has_model:
         lexicon = [term for term in lexicon if term[2] not in _AMBIGUOUS_LABELS]
-    for proposals_in_turn in (user, _whole_names(lexicon, model), model, lexicon):
-        # A term that a model saw no reason for must at least be whole words.
-        is_doubted = has_model and proposals_in_turn is lexicon
-        for start, end, label, normal in proposals_in_turn:
-            if taken.find(1, start, end) >= 0 or (is_doubted and cuts_a_word(known, start, end)):
-                continue
-            taken[start:end] = b"\1" * (end - start)
-            if proposals_in_turn is user or not is_inside_name(known, start, end, label):
-                chosen.append((start, end, label, normal))
-    present = entity_spans(doc)
-    if has_run and sorted(chosen) == [span[:4] for span in present]:
-        return
-    hosts = [
-        span for span in present if span[:3] not in before and taken.find(1, span[0], span[1]) < 0
-    ]
-    set_entities(doc, [*chosen, *hosts])
+    taken = bytearray(len(known.text))
+
+    def claim(spans: Iterable[Proposal], *, only_words: bool = False) -> Iterator[Proposal]:
+        for start, end, label, normal in spans:
+            if taken.find(1, start, end) < 0 and not (
+                only_words and cuts_a_word(known, start, end)
+            ):
+                taken[start:end] = b"\1" * (end - start)
+                yield start, end, label, normal
+
+    own = list(claim(user))
+    names = claim(_whole_names(lexicon, model) if lexicon else ())
+    # A term that a model saw no reason for must at least be whole words.
+    others = [*names, *claim(model), *claim(lexicon, only_words=has_model)]
+    return own + outside_names(known, others), taken
 
 
 def _whole_names(lexicon: Sequence[Proposal], model: Sequence[Proposal]) -> Iterator[Proposal]:
@@ -86,18 +96,18 @@ def _whole_names(lexicon: Sequence[Proposal], model: Sequence[Proposal]) -> Iter
             yield name
 
 
-def _proposed(doc: Doc) -> dict[tuple[int, int, str], tuple[str, str]]:
+def _proposed(found: Proposals) -> dict[tuple[int, int, str], tuple[str, str]]:
     """The source and the normal form of each span that was proposed."""
     return {
         (start, end, label): (source, normal)
         for source in reversed(SOURCES)
-        for start, end, label, normal in proposed_by(doc, source)
+        for start, end, label, normal in spans_from(found, source)
     }
 
 
 def entities(doc: Doc) -> list[Entity]:
     """Those of `doc.ents` that have one of our labels, or that one of our components found."""
-    proposed = _proposed(doc)
+    proposed = _proposed(proposals_of(doc))
     found = []
     for start, end, label, normal, _ in entity_spans(doc):
         key = start, end, label

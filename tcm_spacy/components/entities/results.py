@@ -16,6 +16,7 @@ from tcm_spacy.core.tables import DECLARED, Cells, Extracted, declare_safe, tabl
 from tcm_spacy.text.labels import labels_with
 
 Proposal = tuple[int, int, str, str]  # start, end, label, normal form
+Proposals = Mapping[str, Sequence[Proposal]]  # by their source
 
 # In training, the entity labels that the Doc's corpus does not annotate.
 UNKNOWN_LABELS: Field[list[str]] = Field("unknown_labels", list[str], [])
@@ -45,8 +46,11 @@ class EntityRow:
 
 def proposed_by(doc: Doc, source: str) -> Sequence[Proposal]:
     """What "user", "model" or "lexicon" has found. Several models give their spans in turn."""
-    found = proposals_of(doc).items()
-    return [span for name, spans in found if name.partition(":")[0] == source for span in spans]
+    return spans_from(proposals_of(doc), source)
+
+
+def spans_from(found: Proposals, source: str) -> list[Proposal]:
+    return [span for name in found if name.startswith(source) for span in found[name]]
 
 
 def proposals_of(doc: Doc) -> dict[str, Sequence[Proposal]]:
@@ -70,7 +74,7 @@ def write_proposals(doc: Doc, proposals: Mapping[str, Iterable[Proposal]]) -> No
 
 
 def _plain(proposals: Mapping[str, Iterable[Proposal]]) -> dict[str, list[list]]:
-    return {source: [list(span) for span in spans] for source, spans in proposals.items()}
+    return {source: list(map(list, spans)) for source, spans in proposals.items()}
 
 
 def entity_rows(doc: Doc) -> list[Cells]:

@@ -7,8 +7,8 @@ from spacy.tokens import Doc
 from tcm_spacy.components.entities.merging import propose
 from tcm_spacy.core.analyses import analysis
 from tcm_spacy.core.pipes import RulePipe
-from tcm_spacy.text.features import in_fixed_order
-from tcm_spacy.text.lexicon import Term
+from tcm_spacy.text.features import FEATURED_LABELS, in_fixed_order
+from tcm_spacy.text.lexicon import Match, Term
 from tcm_spacy.text.terms import finder_for
 
 
@@ -35,10 +35,14 @@ class TermMatcher(RulePipe):
             if own_terms and self._is_own(known.mention(match.start, match.end), match.normal):
                 own.append(match)
             elif match.label in self.entity_labels:
-                builtin.append((*match[:3], in_fixed_order(match.normal, match.label)))
+                builtin.append(_ordered(match) if match.label in FEATURED_LABELS else match)
         propose(doc, user=own, lexicon=builtin)
         return doc
 
     def _is_own(self, chars: str, normal: str) -> bool:
         # A user's herb may have grown a processing prefix.
         return any(term[3] == normal for term in self.finder.user.occurrences(chars))
+
+
+def _ordered(match: Match) -> Match:
+    return Match(match.start, match.end, match.label, in_fixed_order(match.normal, match.label))

@@ -50,7 +50,7 @@ def _value_header() -> re.Pattern[str]:
     return re.compile(f"[ ,](?:{values})(?![^\\s(/,])")
 
 
-def ruled_rows(text: str) -> Iterator[Edit]:
+def ruled_rows(text: str, folded: str) -> Iterator[Edit]:
     """Turn the bars of a Markdown or box-drawn table into tabs, and drop its rules."""
     if "\n" not in text or not _ANY_BAR.search(text):
         return
@@ -68,11 +68,10 @@ def _is_ruled(line: str) -> bool:
     return len(line) > 2 and line[0] in _BARS and line[-1] == line[0] and line[0] in line[1:-1]
 
 
-def rows(text: str) -> Iterator[Edit]:
+def rows(text: str, folded: str) -> Iterator[Edit]:
     """Edit the rows of tables whose cells are parted by tabs, or that have a known header."""
     if "\n" not in text and "\t" not in text:
         return
-    folded = fold(text)
     if "\t" not in text and not _value_header().search(folded):
         return
     lines = list(_LINE.finditer(folded))

@@ -36,7 +36,7 @@ def _signs() -> dict[str, str]:
     return {name: "".join(sign) for _, names, *sign in rows for name in names.split()}
 
 
-def formulas(text: str) -> Iterator[Edit]:
+def formulas(text: str, folded: str) -> Iterator[Edit]:
     """Replace each formula by the characters that it prints."""
     if "$" not in text and "\\" not in text:
         return

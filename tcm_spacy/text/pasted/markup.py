@@ -34,7 +34,7 @@ def _kinds() -> dict[str, str]:
     return {name: kind for kind, names, *_ in rows if kind != "latex" for name in names.split()}
 
 
-def entities(text: str) -> Iterator[Edit]:
+def entities(text: str, folded: str) -> Iterator[Edit]:
     """Replace each entity, such as &lt; or &nbsp;, by its character."""
     if "&" not in text and "_x" not in text and "\\n" not in text:
         return
@@ -46,7 +46,7 @@ def entities(text: str) -> Iterator[Edit]:
             yield *found.span(), char
 
 
-def tags(text: str) -> Iterator[Edit]:
+def tags(text: str, folded: str) -> Iterator[Edit]:
     """Remove tags. Those that lay out the page become line breaks, and cells are parted by tabs."""
     if "<" not in text:
         return

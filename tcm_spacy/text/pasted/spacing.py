@@ -6,13 +6,11 @@ from functools import cache
 from itertools import accumulate, pairwise
 
 from tcm_spacy.text.edits import Edit
-from tcm_spacy.text.folding import HAN, fold
+from tcm_spacy.text.folding import HAN
 from tcm_spacy.text.headings import listed_headings
 from tcm_spacy.text.jieba import jieba
 from tcm_spacy.text.lexicon import builtin_lexicon
 
-_SPACES = " \u3000\xa0\u2002\u2003\u2009"
-_ANY_SPACE = re.compile(f"[{_SPACES}]")
 _LONE_PAIR = re.compile(f" (?<=[{HAN}] )(?<![{HAN}]{{2}} ) {{0,7}}[{HAN}](?![{HAN}])")
 # A stretch in which no two Chinese characters touch.
 _STRETCH = re.compile(f"(?:[^{HAN}]|(?<![{HAN}])[{HAN}](?![{HAN}])){{3,}}")
@@ -25,9 +23,9 @@ _HAN_RUN = re.compile(f"[{HAN}]*")
 _REACH = 8  # characters on each side of a space that decide on it
 
 
-def spaced_characters(text: str) -> Iterator[Edit]:
+def spaced_characters(text: str, folded: str) -> Iterator[Edit]:
     """Close up text that has a space after every character, like 否 认 高 血 压."""
-    if not _ANY_SPACE.search(text) or not _LONE_PAIR.search(folded := fold(text)):
+    if not _LONE_PAIR.search(folded):
         return
     for stretch in _STRETCH.finditer(folded):
         if _LONE_PAIR.search(stretch[0]):
@@ -94,11 +92,8 @@ def _pairs_in_terms() -> frozenset[str]:
     return frozenset(map("".join, pairwise("\0".join(builtin_lexicon().terms))))
 
 
-def broken_words(text: str) -> Iterator[Edit]:
+def broken_words(text: str, folded: str) -> Iterator[Edit]:
     """Take a stray space out of a word, as in 否 认高血 压."""
-    if not _ANY_SPACE.search(text):
-        return
-    folded = fold(text)
     for space in _INNER_SPACE.finditer(folded):
         at = space.start()
         pair = folded[at - 1] + folded[at + 1]
