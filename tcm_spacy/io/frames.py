@@ -25,7 +25,7 @@ from tcm_spacy.io.readers import (
     Table,
     as_typed,
 )
-from tcm_spacy.io.readers.cells import is_blank
+from tcm_spacy.io.readers.cells import is_blank, without_escapes
 from tcm_spacy.io.readers.headers import unique_names
 from tcm_spacy.io.tables import Batch, Rows, arrow_table, make_batch
 from tcm_spacy.io.writers.tables import TableWriter
@@ -109,6 +109,7 @@ def frame_table(frame: pd.DataFrame) -> Table:
     def rows() -> Iterator[Row]:
         for number, values in enumerate(frame.itertuples(index=False, name=None), 1):
             cells = [None if pd.isna(value) is True else value for value in values]
+            cells = [without_escapes(cell) if isinstance(cell, str) else cell for cell in cells]
             if len(cells) == 1 or not all(map(is_blank, cells)):
                 yield Row(number, dict(zip(names, cells, strict=True)))
 

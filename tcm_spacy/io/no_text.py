@@ -21,6 +21,7 @@ from tcm_spacy.text.analysis import Analysis
 from tcm_spacy.text.headings import section_of
 from tcm_spacy.text.herbs import is_processing_word
 from tcm_spacy.text.lexicon import builtin_lexicon
+from tcm_spacy.text.parents import listed_parents
 
 _KEY = pa.schema(
     {"id": pa.string(), "record": pa.int64()}
@@ -47,7 +48,7 @@ def standard_form(text: str) -> str | None:
 
 @cache
 def _normal_forms() -> frozenset[str]:
-    return frozenset(term.normal for term in builtin_lexicon().terms.values())
+    return frozenset(term.normal for term in builtin_lexicon().terms.values()) | listed_parents()
 
 
 def _is_amount(number: float, *, is_named: bool) -> bool:

@@ -60,6 +60,14 @@ def _grammar() -> _SymptomGrammar:
     return _SymptomGrammar()
 
 
+@cache
+def listed_parents() -> frozenset[str]:
+    """Every parent that the tables of symptoms can give."""
+    sites = [site for site, *_ in data_rows(DATA / "symptom_sites.tsv")]
+    parents = {parent for parent, *_ in data_rows(DATA / "symptom_parents.tsv")} - {_NOTHING}
+    return frozenset(parent.replace("*", site) for parent in parents for site in sites)
+
+
 def _symptom_parents(normal: str) -> list[str]:
     parents = [parent for parent in _grammar().parents(normal) if parent != _NOTHING]
     if parents or normal in builtin_lexicon().terms:

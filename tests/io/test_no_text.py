@@ -62,6 +62,14 @@ def test_planted_identifiers_reach_only_the_key(extract, read_csv):
     assert not list(Path().rglob(".*"))
 
 
+def test_no_table_loses_the_columns_that_say_whether_a_finding_counts(nlp):
+    frame = pd.DataFrame({"text": ["咳吐黄痰，对青霉素过敏。"]})
+    whole, safe = (extract_dataframes(frame, nlp=nlp, no_text=flag) for flag in (False, True))
+    for name in whole:
+        for column in {"status", "subject", "change", "parents", "term"} & set(whole[name]):
+            assert safe[name][column].equals(whole[name][column]), (name, column)
+
+
 @pytest.fixture
 def notes(monkeypatch):
     """A feature that is added later, whose text is the dates of its visits."""

@@ -120,6 +120,6 @@ add_record_key("entities", list[EntityRow], entity_rows)
 DECLARED.terms.update({x.lower(): (1, partial(_affirmed_terms, x)) for x in labels_with("finding")})
 declare_safe(
     "entities",
-    choices=["label", "status", "subject", "reason", "time", "trend", "source"],
+    choices=["label", "status", "subject", "reason", "time", "trend", "source", "codes"],
     terms=["parents", "elements"],
 )

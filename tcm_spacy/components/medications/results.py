@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from tcm_spacy.core.fields import Field
-from tcm_spacy.core.tables import Cells, Extracted, table
+from tcm_spacy.core.tables import Cells, Extracted, declare_safe, table
 
 
 @dataclass(frozen=True)
@@ -33,3 +33,6 @@ MEDICATIONS = Field[list[Medication]]("medications", list[Medication], []).publi
 @table("medications", Medication, position=35)
 def _rows(record: Extracted) -> Iterable[Cells]:
     return record.found["medications"]
+
+
+declare_safe("medications", choices=["route", "status", "subject"], terms=["unit"])

@@ -43,6 +43,14 @@ def _float_as_typed(value: float) -> str:
     return f"{value:.15G}"
 
 
+def without_escapes(text: str) -> str:
+    """Other programs leave Excel's escapes, such as _x000D_, in the text that they export."""
+    if "_x00" not in text:
+        return text
+    text = re.sub("(?:_x000D_)+\n?", "\n", text)
+    return re.sub("_x(00[01][0-9A-F])_", lambda escape: chr(int(escape[1], 16)), text)
+
+
 def has_lost_digits(typed: str) -> bool:
     """Whether a long number was rounded, as 110101199003074258 is to 1.10101E+17."""
     return _ROUNDED.fullmatch(typed) is not None

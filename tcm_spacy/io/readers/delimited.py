@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import count, islice, zip_longest
 
-from tcm_spacy.io.readers.cells import is_blank
+from tcm_spacy.io.readers.cells import is_blank, without_escapes
 from tcm_spacy.io.readers.decoding import TextFile
 from tcm_spacy.io.readers.grid import grid_table
 from tcm_spacy.io.readers.headers import Header, find_header, shape
@@ -37,7 +37,8 @@ def delimited_table(file: TextFile, expected: Sequence[str]) -> Table:
                 else:
                     problem = f"{len(line.cells)} cells under {most} columns: a cell needs quotes"
                     line = line._replace(problem=problem)
-            yield line._replace(cells=[_AS_TEXT.sub(r"\1", cell) for cell in line.cells])
+            cells = [without_escapes(_AS_TEXT.sub(r"\1", cell)) for cell in line.cells]
+            yield line._replace(cells=cells)
 
     return grid_table(file.name, lines, expected)
 

@@ -38,7 +38,9 @@ def sheet_details(path: Path, titles: Sequence[str]) -> dict[str, Details]:
 def _read_xls(path: Path, details: dict[str, Details]) -> None:
     import xlrd
 
-    with xlrd.open_workbook(path, formatting_info=True, on_demand=True, logfile=StringIO()) as book:
+    # Exporters write files that Excel and calamine accept, and that xlrd calls corrupt.
+    lenient = {"ignore_workbook_corruption": True, "logfile": StringIO()}
+    with xlrd.open_workbook(path, formatting_info=True, on_demand=True, **lenient) as book:
         codes = {key: style.format_str for key, style in book.format_map.items()}
         widths = _widths([codes.get(style.format_key) for style in book.xf_list])
         for title in details if widths else ():

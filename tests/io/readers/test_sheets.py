@@ -181,6 +181,8 @@ def test_units_and_totals_are_no_records(save, suffix, total):
 def test_excel_escapes_are_decoded(save):
     path = save([["id", "text"], ["1", "头痛_x000B_咳嗽_x000D_\n便溏_x005F_x0009_"]])
     assert pairs(path) == [("1", "头痛\v咳嗽\n便溏_x0009_")]
+    path = save([["id", "text"], ["1", "头痛_x000B_咳嗽_x000D_\n便溏"]], "csv")
+    assert pairs(path) == [("1", "头痛\v咳嗽\n便溏")]
 
 
 @sheets
