@@ -58,6 +58,8 @@ workflows:
     assemble, evaluate, package]
   cases: [cases-convert, cases-train, cases-evaluate]
   ner: [ner-convert, ner-train, ner-evaluate]
+  codes: [codes-fit, codes-evaluate]
+  medications: [medications-fit, medications-evaluate]
   encoder: [corpus, pretrain]
   distil: [corpus, ner-convert, pretrain, ner-teacher, ner-teach, ner-distil]
   quantities: [quantities-convert, quantities-parser, quantities-train, quantities-linker]
