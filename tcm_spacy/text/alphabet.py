@@ -1,4 +1,7 @@
-"""Fixed ids for characters and their n-grams: no vocabulary to save, so none to leak."""
+"""Give characters and their n-grams fixed ids.
+
+A model that uses them saves no vocabulary, so it cannot leak the words that it was trained on.
+"""
 
 from functools import cache
 
@@ -24,12 +27,12 @@ def _code_points(chars: str) -> NDArray[np.uint32]:
 
 
 def char_ids(chars: str) -> NDArray[np.int64]:
-    """One id under ALPHABET_SIZE for each character."""
+    """Return an id below ALPHABET_SIZE for each character."""
     return _char_table()[_code_points(chars) & 0xFFFF]
 
 
 def ngram_ids(chars: str, n: int, buckets: int) -> NDArray[np.int64]:
-    """For each character, a hash under `buckets` of the n-gram that starts at it."""
+    """Return, for each character, a hash below `buckets` of the n-gram that starts there."""
     codes = _code_points(chars + "\0" * (n - 1)).astype(np.uint64)
     hashes = codes[: len(chars)] * _HASH_STEP
     for shift in range(1, n):

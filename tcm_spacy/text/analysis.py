@@ -22,7 +22,13 @@ _BOUNDARIES = "boundaries.safetensors"
 class Analysis:
     """The terms, words and sentences of a text, whatever tokenizer the pipeline has.
 
-    Offsets are into `text`, unless a name says otherwise. Users' own terms play no part.
+    The text has three forms. `folded` has standard characters and the same length. `clean` is also
+    without markup and stray spaces. `reading.chars`, which the models see, is also without hard
+    line wraps. Offsets are into `text` unless a name says otherwise. A user's terms play no part.
+
+    Args:
+        text: The input, which is never changed.
+        lists: The word lists to read it with. By default they are the installed ones.
     """
 
     def __init__(self, text: str, lists: WordLists | None = None) -> None:
@@ -33,7 +39,7 @@ class Analysis:
         self.unsplittable: frozenset[int] = frozenset()
 
     def under(self, lists: WordLists | None) -> "Analysis":
-        """The same text as a trained component sees it, through the word lists that it saved."""
+        """Return the same text, analysed with the word lists that a trained component saved."""
         if lists is None or _read_alike(lists, self.lists):
             return self
         key = finder_from(lists), lists.files.get(_BOUNDARIES)
@@ -99,7 +105,7 @@ class Analysis:
         return self._in_text(self.terms_in_reading)
 
     def terms_of(self, finder: TermFinder) -> list[Match]:
-        """The terms that a finder with a user's additions sees."""
+        """Return the terms that `finder` finds, which may include a user's own."""
         return self._in_text(finder.find(self.reading.chars)) if finder.user else self.terms
 
     def _in_text(self, matches: list[Match]) -> list[Match]:
@@ -110,11 +116,12 @@ class Analysis:
 
     @cached_property
     def cuts(self) -> bytes:
+        """A byte for each offset: 1 where a word starts or ends, and 0 inside a word."""
         return word_cuts(self.folded, self.terms, self.lists)
 
     @cached_property
     def words(self) -> list[tuple[int, int]]:
-        """Start and end of each word, with every term whole and no blanks."""
+        """The start and end of each word. Every term is one word, and blanks are left out."""
         bounds = piece_bounds(self.cuts, (term[:2] for term in self.terms))
         return [word for word in pairwise(bounds) if not self.folded[word[0]].isspace()]
 
@@ -134,7 +141,7 @@ def _read_alike(saved: WordLists, current: WordLists) -> bool:
 
 
 def once_per_text(work: Callable[[Analysis], T]) -> Callable[[Analysis], T]:
-    """Decorate a feature's own function of an Analysis, so that it keeps its first answer."""
+    """Decorate a function of an Analysis, so that it runs only once for each text."""
 
     @wraps(work)
     def remembered(known: Analysis) -> T:

@@ -1,6 +1,6 @@
-"""Where one Chinese word ends: jieba's cut, corrected by a small linear model.
+"""Decide where Chinese words end, with a small linear model that corrects jieba's cuts.
 
-jieba's dictionary holds many phrases (做手术, 一个月) that corpora cut into words.
+jieba's dictionary holds many phrases that corpora cut into words, such as 做手术 (have surgery).
 """
 
 from functools import lru_cache
@@ -16,9 +16,14 @@ from tcm_spacy.text.word_lists import WordLists
 BITS = 18
 WEIGHTS = DATA / "boundaries.safetensors"
 
-# Signals around the gap before character 0. c is a character and w the jieba word that holds it.
-# cut is whether jieba cuts the gap, behind and ahead are the distances to its cuts, and shape is
-# those three with whether the gap is inside a term. A feature is a hash of some signals.
+# The model decides on one gap between two characters at a time, from these signals:
+#   c-2 to c1      the two characters before the gap, and the two after it
+#   w-2 to w1      the jieba words that hold those characters
+#   cut            whether jieba cuts the gap
+#   behind, ahead  the distances to jieba's cuts on either side
+#   shape0         the last three and whether the gap is inside a term, as one number
+#   shape-1, 1     the same for the gaps on either side
+# Each template names up to three signals, which are hashed together into one feature.
 _SIGNALS = "c-2 c-1 c0 c1 w-2 w-1 w0 w1 cut behind ahead shape-1 shape0 shape1".split()  # noqa: SIM905
 _TEMPLATES = (
     "cut",
@@ -52,14 +57,19 @@ def _odd_numbers(count: int) -> NDArray[np.uint64]:
 
 
 _USED = np.array([[name in template.split() for name in _SIGNALS] for template in _TEMPLATES])
-# Each template's three signals at most, with a multiplier for each; 0 for a slot it leaves empty.
+# The signals of each template, and a multiplier for each. An unused slot has the multiplier 0.
 _SLOTS = np.argsort(~_USED, axis=1, kind="stable")[:, :3]
 _MIXERS = np.take_along_axis(_odd_numbers(_USED.size).reshape(_USED.shape) * _USED, _SLOTS, axis=1)
 _PLACE_MIXERS = _odd_numbers(8)
 
 
 def features(folded: str, in_term: NDArray[np.bool_]) -> NDArray[np.uint64]:
-    """[template, gap] hashes for the len(folded) - 1 gaps; `in_term` marks those inside terms."""
+    """Return hashed features [template, gap] for the gaps between the characters of a text.
+
+    Args:
+        folded: The folded text.
+        in_term: For each gap, whether it lies inside a term of the lexicon.
+    """
     padded = f"\n{folded}\0"
     codes = np.frombuffer(padded.encode("utf-32-le"), dtype="<u4")
     sizes = np.array([1, *map(len, jieba().cut(folded, False)), 1])
@@ -89,6 +99,6 @@ def _weights(saved: bytes) -> NDArray[np.float32]:
 
 
 def word_gaps(folded: str, in_term: NDArray[np.bool_], lists: WordLists) -> NDArray[np.bool_]:
-    """For each gap between two characters, whether a word ends there."""
+    """Return, for each gap between two characters, whether a word ends there."""
     weights = _weights(lists.files[WEIGHTS.name])
     return weights.take(features(folded, in_term).view(np.int64)).sum(0) > 0

@@ -1,4 +1,4 @@
-"""Herb names: the processing and origin written around them."""
+"""Read the words for processing and origin that are written around the name of a herb."""
 
 from functools import lru_cache
 from typing import NamedTuple
@@ -32,9 +32,10 @@ def _affixes(side: str, lists: WordLists | None) -> dict[str, _Affix]:
 
 
 def parse_herb(name: str, lexicon: Lexicon, lists: WordLists | None = None) -> HerbName | None:
-    """麸炒白术 is (白术, 麸炒). None where no known herb is left inside the affixes.
+    """Split a name into its herb and its processing, or return None if it holds no known herb.
 
-    The longest known name wins, so 生地黄 is a herb of its own and has no processing.
+    麸炒白术 is the herb 白术, fried with bran (麸炒). The longest known name wins, so 生地黄
+    is a herb of its own, and not 地黄 with the processing 生 (raw).
     """
     if len(name) > 8 + LONGEST_AFFIX * MOST_AFFIXES:
         return None
@@ -68,7 +69,7 @@ def _processing(chars: str, affixes: dict[str, _Affix]) -> str | None:
 
 
 def _processing_in_alias(alias: str, normal: str, lists: WordLists | None) -> str:
-    """炙草 is listed whole, since 草 alone is no name, and still says 炙."""
+    """The processing inside a listed alias, such as 炙 (honey-fried) in 炙草, which is 甘草."""
     heads = (alias[:size] for size in range(min(LONGEST_AFFIX, len(alias) - 1), 0, -1))
     for side, ends in (("prefix", heads), ("suffix", [alias[-1]])):
         for end in ends:
@@ -106,7 +107,10 @@ def widen(
 
 
 def _ends_a_word(chars: str, at: int, floor: int) -> bool:
-    """The 生 of 医生 is no processing; that of 三钱生 is, whatever jieba knows."""
+    """Whether an affix belongs to the word before it, as 生 (raw) does in 医生 (doctor).
+
+    It never belongs to a unit or to a verb of prescribing, even if jieba knows such a word.
+    """
     return (
         at > floor
         and chars[at - 1] not in "克钱分两加用"

@@ -1,4 +1,4 @@
-"""jieba's dictionary and algorithm, for ordinary words. Nothing is ever added to it."""
+"""Load jieba, which cuts ordinary words. Its dictionary is global, so we never add to it."""
 
 from functools import cache
 from typing import Any

@@ -1,4 +1,4 @@
-"""Typed terms with normal forms, and where they occur in a text."""
+"""The lexicon: terms with their labels and normal forms, and a search for them in a text."""
 
 import csv
 from collections.abc import Iterable, Iterator
@@ -28,7 +28,7 @@ class Match(NamedTuple):
 
 
 class Lexicon:
-    """Terms under their folded spelling. Of two with one spelling, the later stays."""
+    """Terms by their folded spelling. If two are spelt alike, the later one is kept."""
 
     def __init__(self, terms: Iterable[Term]) -> None:
         terms = list(terms)
@@ -41,7 +41,7 @@ class Lexicon:
         return len(self.terms)
 
     def occurrences(self, chars: str) -> list[tuple[int, int, str, str]]:
-        """Start, end, label and normal form of every occurrence, overlapping ones too."""
+        """Return the start, end, label and normal form of every match, even where they overlap."""
         meanings = self._meanings
         return [
             (start, end, *meanings[index])
@@ -51,7 +51,7 @@ class Lexicon:
 
 
 def _is_inside_word(chars: str, start: int, end: int) -> bool:
-    """ALT does not occur in SALT, nor B1 in B12."""
+    """Whether a match is only part of a Latin word or a number, as ALT is in SALT."""
     return _same_run(chars[start - 1 : start], chars[start]) or _same_run(
         chars[end - 1], chars[end : end + 1]
     )
@@ -64,7 +64,10 @@ def _same_run(left: str, right: str) -> bool:
 
 @lru_cache(maxsize=8)
 def lexicon_from(lists: WordLists) -> Lexicon:
-    """Each file is named for a label. A line is a normal form, then its aliases joined by |."""
+    """Build a lexicon from files that are each named for a label.
+
+    A line is a normal form, then a tab and its aliases, which are joined by |.
+    """
     return Lexicon(
         Term(text, label, normal)
         for name in lists.files
@@ -81,7 +84,7 @@ def builtin_lexicon() -> Lexicon:
 
 
 def make_term(cells: Iterable[str]) -> Term:
-    """A user's term from (text, label) or (text, label, normal form)."""
+    """Make a user's term from (text, label) or (text, label, normal form)."""
     parts = [] if isinstance(cells, str) else [str(cell).strip() for cell in cells]
     if not 2 <= len(parts) <= 3 or not all(parts[:2]):
         raise ValueError("a term is (text, label) or (text, label, normal form)")
@@ -93,7 +96,7 @@ _HEADER_CELLS = {"label", "type", "类型", "标签", "类别"}
 
 
 def read_terms(path: str | Path) -> Iterator[Term]:
-    """Terms from a file of `text, label[, normal form]` lines, tab- or comma-separated."""
+    """Read terms from a file of `text, label[, normal form]` lines, tab- or comma-separated."""
     for number, line in enumerate(read_text(path).splitlines(), 1):
         separator = next((sign for sign in "\t,;，" if sign in line), " ")
         cells = next(csv.reader([line.strip(" ")], delimiter=separator, skipinitialspace=True), [])

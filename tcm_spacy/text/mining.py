@@ -28,9 +28,14 @@ def mine_phrases(
     min_mutual_information: float = 3.0,
     min_entropy: float = 1.5,
 ) -> list[Phrase]:
-    """Phrases of two or more Chinese characters, most frequent first. Figures are in bits.
+    """Return the phrases of two or more Chinese characters, the most frequent first.
 
-    Mutual information is that of the phrase's weakest split.
+    Args:
+        texts: The corpus.
+        max_length: The most characters that a phrase may have.
+        min_frequency: How often a phrase must occur.
+        min_mutual_information: How well it must hold together at its weakest split, in bits.
+        min_entropy: How varied its neighbours must be on each side, in bits.
     """
     runs = Counter(run for text in texts for run in _RUN.findall(Analysis(text).reading.chars))
     counts = _count_ngrams(runs, max_length + 1, min_frequency)

@@ -21,7 +21,7 @@ _NEIGHBOURS = re.compile(
 def read_numeral(numeral: str) -> float | None:
     """The value of 1,500, 3.8e+7, 8万, 半 or 三十八点五; None if it is not well formed.
 
-    cn2an reads 三七 as 37 and 二三 as 23, which in a dose would be a guess.
+    We avoid cn2an, which reads the herb 三七 as 37, and 二三 (two or three) as 23.
     """
     if numeral == "半":
         return 0.5

@@ -12,6 +12,7 @@ from tcm_spacy.text.boundaries import word_gaps
 from tcm_spacy.text.lexicon import Match
 from tcm_spacy.text.word_lists import WordLists, installed
 
+# These are never cut: rates such as 次/分 (per minute), ×10^9/L, numbers, Latin words and blanks.
 _UNBROKEN = re.compile(
     r"""
     (?=[次×x*\da-zμ\s])(?:
@@ -26,14 +27,14 @@ _UNBROKEN = re.compile(
 
 
 def han_gaps(folded: str) -> NDArray[np.bool_]:
-    """For each gap between two characters, whether both are Chinese."""
+    """Return, for each gap between two characters, whether both are Chinese."""
     codes = np.frombuffer(folded.encode("utf-32-le"), dtype="<u4")
     is_han = (codes >= 0x3400) & (codes <= 0x9FFF)
     return is_han[:-1] & is_han[1:]
 
 
 def term_gaps(length: int, terms: Iterable[Match]) -> NDArray[np.bool_]:
-    """For each gap between two characters, whether it is inside a term."""
+    """Return, for each gap between two characters, whether it is inside a term."""
     inside = bytearray(length - 1)
     for start, end, _, _ in terms:
         inside[start : end - 1] = b"\1" * (end - start - 1)
@@ -41,7 +42,13 @@ def term_gaps(length: int, terms: Iterable[Match]) -> NDArray[np.bool_]:
 
 
 def word_cuts(folded: str, terms: Iterable[Match], lists: WordLists | None = None) -> bytes:
-    """For each offset, whether a word, number, unit, sign or run of blanks ends or starts there."""
+    """Return a byte for each offset: 1 at the edge of a word, number, unit, sign or run of blanks.
+
+    Args:
+        folded: The folded text.
+        terms: The terms in it, which the model takes as a hint.
+        lists: The word lists that hold the model's weights. By default they are the installed ones.
+    """
     if len(folded) < 2:
         return b"\1" * (len(folded) + 1)
     gaps = word_gaps(folded, term_gaps(len(folded), terms), lists or installed()) | ~han_gaps(
@@ -67,7 +74,13 @@ def _keep_whole(cuts: bytes, spans: Iterable[tuple[int, int]]) -> bytearray:
 def piece_bounds(
     cuts: bytes, whole: Iterable[tuple[int, int]], phrases: Iterable[tuple[int, int]] = ()
 ) -> list[int]:
-    """The offsets between pieces, 0 and the end included. Phrases may hold several words."""
+    """Return the offsets between tokens, with 0 and the end of the text.
+
+    Args:
+        cuts: What `word_cuts` returned.
+        whole: Spans that must each be one token.
+        phrases: Spans that must start and end between tokens, but may hold several.
+    """
     kept = _keep_whole(cuts, whole)
     for start, end in phrases:
         kept[start] = kept[end] = 1

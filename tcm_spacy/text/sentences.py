@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from tcm_spacy.text.wrapping import line_starts
 
-# As they stand in folded text. Some corpora write a line break as |.
+# These are the signs as they stand in folded text. Some corpora write a line break as |.
 FULL_STOPS = "。!?"
 SENTENCE_ENDS = f"{FULL_STOPS}|"
 CLAUSE_ENDS = f",;{SENTENCE_ENDS}"
@@ -16,7 +16,7 @@ _SENTENCE_END = re.compile(rf"[{SENTENCE_ENDS}]+[”’\"')」』】]*\s*")
 
 
 def sentences(folded: str) -> list[tuple[int, int]]:
-    """The start and end of each sentence. Together they cover the text; a hard wrap ends none."""
+    """Return spans of sentences that cover the text. A hard line wrap does not end a sentence."""
     cuts = {0, len(folded), *line_starts(folded)}
     cuts.update(end.end() for end in _SENTENCE_END.finditer(folded))
     return list(pairwise(sorted(cuts)))

@@ -1,4 +1,4 @@
-"""Fixed embedding rows for a word and its parts: no vocabulary to save, so none to leak."""
+"""Give a word and its parts fixed embedding rows, so that a model saves no vocabulary."""
 
 import itertools
 from functools import lru_cache
@@ -6,7 +6,8 @@ from zlib import crc32
 
 from tcm_spacy.text.alphabet import ALPHABET_SIZE, char_ids
 
-# The qualities of a tongue, coating or pulse come in any order, so each pairs with its head.
+# The qualities of a tongue (舌), coating (苔) or pulse (脉) come in any order, so each one is also
+# paired with that first character.
 _HEADS = "舌苔脉"
 
 
@@ -16,7 +17,7 @@ def hashed_row(key: str, buckets: int) -> int:
 
 @lru_cache(maxsize=32768)
 def subword_rows(word: str, buckets: int) -> tuple[int, ...]:
-    """Rows under ALPHABET_SIZE + buckets: the word's own, then its characters and their pairs."""
+    """Return rows for the word, its characters and their pairs, below ALPHABET_SIZE + buckets."""
     pairs = list(map("".join, itertools.pairwise(word)))
     if word[0] in _HEADS:
         pairs += [word[0] + char for char in word[2:]]

@@ -1,4 +1,4 @@
-"""Find terms: lexicon matches and grammar findings, with overlaps resolved over the clause."""
+"""Find the terms of the lexicon and of the tongue and pulse grammar, and settle their overlaps."""
 
 import re
 from collections.abc import Iterable
@@ -20,7 +20,12 @@ _INNER_DENIAL = re.compile(
 
 
 class TermFinder:
-    """The built-in lexicon and a user's own terms. It never changes, so it can be shared."""
+    """Finds built-in terms and a user's own. It never changes, so pipelines can share it.
+
+    Args:
+        user_terms: A user's terms. One without a normal form takes the built-in one, if any.
+        lists: The word lists to use. By default they are the installed ones.
+    """
 
     def __init__(self, user_terms: Iterable[Term] = (), lists: WordLists | None = None) -> None:
         self._lists = lists or installed()
@@ -35,7 +40,7 @@ class TermFinder:
         return finder_for, (list(self.user.terms.values()),)
 
     def find(self, chars: str) -> list[Match]:
-        """Matches that do not overlap, in order, in the `chars` of a Reading."""
+        """Return the terms in the `chars` of a Reading, in order and without overlaps."""
         candidates = self.builtin.occurrences(chars)
         candidates += [
             (start, end, label, self._listed_form(chars[start:end], label))
@@ -88,7 +93,7 @@ class TermFinder:
         if term and (term.label == label or {term.label, label} in _ALIKE):
             return term.normal
         if label in ("HERB", "FORMULA") and (spelt := chars.translate(_NO_BRACKETS)) != chars:
-            # Editors complete a clipped name in brackets: (黄)连.
+            # Editors complete a shortened name in brackets, as in (黄)连 for 黄连.
             return self._builtin_normal(spelt, label)
         if label == "DRUG":
             return drugs.standard_name(chars, self.builtin)
@@ -108,14 +113,15 @@ class TermFinder:
 # "Still", "also" and words of degree: 咽喉仍痛 is 咽痛, and 嗽甚 is 咳嗽.
 _ADVERBS = re.compile("依然|仍然|[仍亦尚又更略稍颇]|(?<!不)甚")
 _NO_BRACKETS = str.maketrans("", "", "()")
-# The same words take either label, by context.
+# The same word may have either label of a pair, depending on its context.
 _ALIKE = ({"SYMPTOM", "DISEASE"}, {"PRINCIPLE", "EFFICACY"})
 
 
 def _best_cover(candidates: list[_Candidate], favoured: set[_Candidate]) -> list[_Candidate]:
     """The candidates that cover most characters in fewest terms, a user's terms first.
 
-    A user's term still yields to a longer term that holds it: 大黄 to 大黄䗪虫丸.
+    A user's term still yields to a longer term that holds it, as the herb 大黄 does to the
+    formula 大黄䗪虫丸.
     """
     candidates.sort(key=itemgetter(1))
     # Each step is (end, score, candidate, the step before): the best cover up to that end.
@@ -126,7 +132,8 @@ def _best_cover(candidates: list[_Candidate], favoured: set[_Candidate]) -> list
         while steps[back][0] > start:
             back -= 1
         score = steps[back][1] + 8 * (end - start) - 1
-        # Of two equal covers the later wins: 无尿频 is 无|尿频, not 无尿|频.
+        # Of two equal covers the later wins, so 无尿频 is 无|尿频 (no frequent urination), and
+        # not 无尿|频 (anuria, often).
         last = steps[-1]
         if score > last[1] or (score == last[1] and end > last[0]):
             steps.append((end, score, candidate, steps[back]))
@@ -144,7 +151,10 @@ def _without_crossing(candidates: list[_Candidate], favoured: set[_Candidate]) -
 
 
 def _is_accident(chars: str, start: int, end: int) -> bool:
-    """Whether a short match is only pieces of ordinary words, as 人参 is in 病人参加."""
+    """Whether a short match is only pieces of ordinary words.
+
+    For example, 人参 (ginseng) is no herb in 病人|参加 (the patient takes part).
+    """
     has_word = jieba().has_word
     ends_a_word = start > 0 and has_word(chars[start - 1 : start + 1])
     if end - start == 1:
@@ -157,7 +167,10 @@ def _is_accident(chars: str, start: int, end: int) -> bool:
 
 
 def inner_denial(mention: str, lexicon: Lexicon | None = None) -> tuple[int, int] | None:
-    """Where a folded mention denies its own symptom (腹不痛, 下肢无浮肿), unlike 下肢无力."""
+    """Return the span of a denial inside a folded mention, or None if it has none.
+
+    腹不痛 (the belly does not hurt) denies its symptom. 下肢无力 (weak legs) denies nothing.
+    """
     cue = _INNER_DENIAL.search(mention)
     terms = (lexicon or builtin_lexicon()).terms
     if cue is None or mention in terms:
@@ -183,6 +196,6 @@ def builtin_finder() -> TermFinder:
 
 
 def finder_for(user_terms: Iterable[Iterable[str]]) -> TermFinder:
-    """A finder for saved terms; the shared one where there are none."""
+    """Return a finder with a user's saved terms, or the shared finder if there are none."""
     terms = [Term(*term) for term in user_terms]
     return TermFinder(terms) if terms else builtin_finder()

@@ -2,7 +2,9 @@
 
 import re
 
+# What may stand before a quality: "and", and a word of degree.
 _JOIN = "[而且兼带]?(?:略|稍|微|偏|较|尚|甚|颇|仍|转|略带|略显)?"
+# The qualities of the tongue body, of its coating and of the pulse.
 _BODY = (
     "(?:[淡红绛紫暗黯青赤胖瘦嫩老大小干燥润光白鲜深]|少津|正常"
     "|[有见]?(?:齿[痕印]|瘀[斑点]|裂纹|芒刺))"
@@ -19,7 +21,7 @@ _FINDING = re.compile(
     f"(?:{_JOIN}{_BEAT}){{1,6}})"
 )
 _FIRST_CHARS = re.compile("[舌苔脉]")
-# 脉细小便黄: the last character opens the next finding.
+# The last quality may really start the next word: 脉细|小便黄 is "thin pulse, yellow urine".
 _OPENS_NEXT = (
     "小便",
     "大便",
@@ -33,13 +35,13 @@ _OPENS_NEXT = (
     "黄芩",
     "白术",
 )
-_FILLER = re.compile(
+_EMPTY_WORDS = re.compile(
     "(?<=舌)[质体色象]|舌(?=苔)|(?<=苔)[色质]|(?<=脉)[象来息形]?[见呈]?|[而且兼:,、]"
 )
 
 
 def findings(chars: str) -> list[tuple[int, int, str]]:
-    """Start, end and label (TONGUE or PULSE) of each finding in folded text."""
+    """Return the start, end and label (TONGUE or PULSE) of each finding in folded text."""
     found: list[tuple[int, int, str]] = []
     done = 0
     for anchor in _FIRST_CHARS.finditer(chars):
@@ -53,5 +55,5 @@ def findings(chars: str) -> list[tuple[int, int, str]]:
 
 
 def plain_finding(chars: str) -> str:
-    """舌质红 is 舌红, and 脉象弦而细 is 脉弦细."""
-    return _FILLER.sub("", chars)
+    """Drop the words that add no meaning: 脉象弦而细 (a wiry and thin pulse) becomes 脉弦细."""
+    return _EMPTY_WORDS.sub("", chars)

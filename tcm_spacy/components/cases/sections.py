@@ -146,7 +146,7 @@ _LONGEST_PRESCRIPTION = 40  # sentences
 
 
 def _reach(folded: str, start: int, name: str, sentence_ends: list[int]) -> int:
-    """An opener's sentence; a prescription runs on for as long as sentences hold doses."""
+    """Where an opener's section ends: with its sentence, or for a prescription, with its doses."""
     at = bisect_right(sentence_ends, start)
     end = sentence_ends[at]
     if name == "处方":

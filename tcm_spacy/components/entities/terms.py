@@ -13,7 +13,13 @@ from tcm_spacy.text.terms import finder_for
 
 
 class TermMatcher(RulePipe):
-    """Its state is the user's terms, as [text, label, normal form] rows."""
+    """Proposes each term that it finds as an entity, and saves the user's terms as its state.
+
+    Args:
+        name: The component's name in the pipeline.
+        labels: The labels of the built-in terms to report. A user's terms are always reported.
+        scorer: The function that `nlp.evaluate` scores the entities with.
+    """
 
     def __init__(self, name: str, labels: list[str], scorer: Any = None) -> None:
         super().__init__(name, [])
@@ -40,7 +46,7 @@ class TermMatcher(RulePipe):
         return doc
 
     def _is_own(self, chars: str, normal: str) -> bool:
-        # A user's herb may have grown a processing prefix.
+        # The span of a user's herb may include its processing, such as 炒 (fried).
         return any(term[3] == normal for term in self.finder.user.occurrences(chars))
 
 

@@ -1,4 +1,4 @@
-"""Words, with the TCM lexicon and a user's own terms kept whole."""
+"""Cut text into words, and keep the terms of the TCM lexicon and of the user whole."""
 
 from collections.abc import Callable
 from typing import Any

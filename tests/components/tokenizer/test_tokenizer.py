@@ -1,6 +1,12 @@
+from functools import partial
+from itertools import accumulate, pairwise
+from pathlib import Path
+
 import pytest
+import rjieba
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
+from spacy.scorer import PRFScore
 
 
 def words(nlp, text):
@@ -46,3 +52,20 @@ def test_any_text_comes_back_unchanged_with_clean_entities(rules, text):
     assert doc.text == text
     assert all(ent.text == ent.text.strip() for ent in doc.ents)
     assert all(len(token.norm_) == len(token) for token in doc)
+
+
+def word_f1(sentences, cut):
+    score = PRFScore()
+    for gold in sentences:
+        found = cut("".join(gold))
+        score.score_set(*(set(pairwise(accumulate(map(len, x), initial=0))) for x in (found, gold)))
+    return score.fscore
+
+
+def test_accuracy_floor(nlp):
+    """The sentences were written for this test and model-labelled. No model was trained on them."""
+    lines = Path(__file__).with_name("words.txt").read_text("utf-8").splitlines()
+    sentences = [line.split() for line in lines]
+    ours, baseline = word_f1(sentences, partial(words, nlp)), word_f1(sentences, rjieba.cut)
+    assert ours > 0.87
+    assert ours > baseline + 0.05
