@@ -24,6 +24,7 @@ _SEX = r"[男女]性?(?![^\s,;。)\d|])"
 _TAKING = re.compile(
     rf"(?:(?<![一二两三四五数再连初])服|[用予吃注]|吃了|服过)(?:[{HAN}]{{2,8}}[、及和]){{0,6}}\Z"
 )
+_DOSED = re.compile(r"..? ?[0-9.]+ ?(?:[片粒袋支]|m[gl])")
 _LONGEST_LIST = 60
 _REACH = 6  # characters on each side that decide where a word ends
 _COMPLAINTS = frozenset(labels_with("complaint"))
@@ -55,8 +56,10 @@ def _patterns() -> _Patterns:
     )
     name = f"[{rows['surname']}][{HAN}]{{1,2}}"
     initials = "".join({word[0] for word in f"{field}|{title}|{role}".split("|")})
-    cues = f"(?P<field>{field})|(?P<title>{title})|(?P<role>{role})|[ ,(]{_SEX}"
-    stated = rf"[ ,(]{{1,2}}(?:{_SEX}|\d+岁)|性别|年龄|因|于\d|[代主自]诉|来诊"
+    cues = f"(?P<field>{field})|(?P<title>{title})|(?P<role>{role})|[ ,(](?:{_SEX}|[0-9]{{1,3}}岁)"
+    stated = (
+        rf"[ ,(]{{1,2}}(?:{_SEX}|\d+岁)|性别|年龄|因|于\d|[代主自]诉|来诊|查房|\(.?[子女父母妻夫]"
+    )
     signed = rf"{stated}|[\n。;)]|$"
     listed = rf"{signed}|[ ,/(|](?![\d.]+ ?[g克])"
     return _Patterns(
@@ -135,7 +138,8 @@ def _is_inside_name(
         # 片 is a tablet, but 片刻 is a moment.
         return found.end() in _word_bounds(chars, end, found.end() + _REACH)
     if label != "HERB" and patterns.relief.match(chars, end):
-        return bool(_TAKING.search(chars, max(start - _LONGEST_LIST, 0), start))
+        is_taken = _TAKING.search(chars, max(start - _LONGEST_LIST, 0), start)
+        return bool(is_taken or _DOSED.match(chars, end))
     # A model may have taken the ending into its span.
     found = ending.search(chars, start, end)
     if found is None or found.end() < end:

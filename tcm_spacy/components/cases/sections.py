@@ -14,7 +14,7 @@ from tcm_spacy.text.lexicon import builtin_lexicon
 from tcm_spacy.text.tables import DATA, data_rows
 
 _DOSE = re.compile(r"[\d一二两三四五六七八九十半] ?(?:g|克|钱|两|分)")
-_NUMERAL = r"(?:\d{1,2}|[一二三四五六七八九十]{1,2})"
+_NUMERAL = r"(?:\d{1,2}|[一二三四五六七八九十]{1,2}|[Ⅰ-Ⅻ])"
 # What may stand before a heading: a number or bullet, and then a bracket or Markdown's stars.
 _NUMBER = (
     rf"(?:\({_NUMERAL}\)|第{_NUMERAL}(?:部分|[章节])|{_NUMERAL}(?:\.\d)?[.、) ]|[①-⒛#•●■◆]{{1,4}})"
@@ -131,14 +131,18 @@ def _in_force(events: list[_Event]) -> Iterator[_Event]:
 
 def _ends_section(found: re.Match[str], section: str) -> bool:
     words, name = _heading_words(), found["name"]
-    if section == "家族史" and any(relative in name for relative in words["relative"]):
-        return False
+    if section == "家族史":
+        if any(relative in name for relative in words["relative"]):
+            return False
+        if found["close"]:  # to run on would give the patient's findings to a relative
+            return True
     opens_line = _opens_line(found.string, found.start())
     if name.endswith(words["ending"]):
         # Without a colon, 否认外伤史 (denies any injury) is a statement.
         is_title = opens_line and len(name) <= 6 and not name.endswith("史")
         return bool(found["close"]) or is_title
-    is_title = bool(found["close"]) and opens_line and len(name) <= 6
+    is_numbered = (found["number"] or "").lstrip("(").startswith(tuple("一二三四五六七八九十第#"))
+    is_title = (is_numbered or bool(found["close"])) and opens_line and len(name) <= 6
     return bool(found["bracket"] or (is_title and section not in words["fielded"]))
 
 

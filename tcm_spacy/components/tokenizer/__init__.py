@@ -9,6 +9,7 @@ from spacy.language import Language
 
 @registry.tokenizers("tcm_spacy.Tokenizer.v1")
 def make_tokenizer() -> Callable[[Language], Any]:
+    """Make the tokenizer. It has no settings, and `tcm_spacy.add_terms` teaches it more terms."""
     from spacy.lang.zh import Chinese
 
     from tcm_spacy.components.tokenizer.component import Tokenizer

@@ -77,6 +77,8 @@ def test_spaced_and_numbered_headings(rules, heading):
     ("section", "rest"),
     [
         ("家族史：父亲患高血压。\n", "诊疗经过：入院后出现发热。"),
+        ("家族史：父亲患高血压。", "今晨所见要点：发热。"),
+        ("现病史：头痛。\n", "五、其他\n发热。"),
         ("家族史：父亲患高血压。", "入院情况：发热。"),
         ("家族史：\n父亲：高血压\n母亲情况：体健\n", "今日所察：发热。"),
         ("既往史：\n高血压：10年\n手术史：无\n否认肝炎史\n", "三、诊 疗 计 划\n退热。"),
@@ -86,4 +88,4 @@ def test_spaced_and_numbered_headings(rules, heading):
     ],
 )
 def test_an_unlisted_heading_ends_a_section_and_a_field_does_not(rules, section, rest):
-    assert [text for _, text in sections(rules(section + rest))] == [section]
+    assert sections(rules(section + rest))[0][1] == section

@@ -46,8 +46,9 @@ def main(unicode_folder: Path, output: Path = VARIANTS) -> None:
     simplify = OpenCC("t2s").convert
     regions = [OpenCC(name).convert for name in _REGIONS]
     # A character of China's standard list or of GB 2312 is a word of its own, and is never folded.
-    fields = _unihan(unicode_folder, "OtherMappings")
-    standard = {char for char, field, _ in fields if field in ("kTGH", "kGB0")}
+    fields = [row[:2] for row in _unihan(unicode_folder, "OtherMappings")]
+    listed = {char for char, field in fields if field == "kTGH"}
+    standard = listed | {char for char, field in fields if field == "kGB0"}
     related: defaultdict[tuple[str, str], dict[str, int]] = defaultdict(dict)
     for char, field, value in _unihan(unicode_folder, "Variants"):
         for variant in value.split():
@@ -57,7 +58,7 @@ def main(unicode_folder: Path, output: Path = VARIANTS) -> None:
         choices = [{region(char): 0} for region in regions]
         for sources_of in choices + [related[char, field] for field in _RELATIONS]:
             forms = [(sources, simplify(form)) for form, sources in sources_of.items()]
-            forms = [form for form in forms if form[1] in standard and form[1] <= "\uffff"]
+            forms = [form for form in forms if form[1] in listed and form[1] <= "\uffff"]
             # Where dictionaries differ most of them decide, and a tie leaves the character alone.
             best = {form for sources, form in forms if sources == max(forms)[0]}
             if len(best) == 1:
