@@ -5,7 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
-from tcm_spacy.components.cases.marks import Mark
+from tcm_spacy.components.cases.marks import TREATMENT, Mark
 from tcm_spacy.components.cases.results import Section, Visit
 from tcm_spacy.components.cases.sections import sections
 from tcm_spacy.components.cases.visits import read_visits, visit_starts
@@ -33,6 +33,9 @@ def marks_of(known: Analysis) -> list[Mark]:
 def layout(known: Analysis) -> Layout:
     marks, reading = marks_of(known), known.reading
     bounds = [*visit_starts(reading.chars, marks), len(reading.chars)] if known.text else []
+    # Commentary is on a case that has been told. A note or a post without a treatment has none.
+    first = next((mark.start for mark in marks if mark.label in TREATMENT), len(reading.chars))
+    marks = [mark for mark in marks if mark.label != "COMMENTARY" or mark.start > first]
     places = [mark.start for mark in marks]
     told, commentary = [], []
     for start, end in pairwise(bounds):
