@@ -107,3 +107,4 @@ def round_to_half(model: Model) -> None:
             for value in shim.network.state_dict().values():
                 if value.dtype == torch.float32:
                     value.copy_(value.half())
+            shim.network.eval()  # drops what was derived from the old weights

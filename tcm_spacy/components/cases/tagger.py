@@ -1,5 +1,6 @@
 """`tcm_cases`: the trained tagger that finds cases, visits, commentary and lists of herbs."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from itertools import accumulate, pairwise
@@ -31,6 +32,11 @@ _WINDOW, _MARGIN, _BATCH_CHARS = 1024, 96, 8192
 _TERM_LABELS = (
     *("SYMPTOM", "TONGUE", "PULSE", "DISEASE", "SYNDROME", "PRINCIPLE"),
     *("FORMULA", "HERB", "POPULATION", "DRUG"),
+)
+_SHORT = 48
+_CUE = re.compile(
+    r"\d|[诊方剂帖钱某男女氏妇翁妪妻岁龄旬]|[左右][ ,。(]|先生|太太|儿子|父|母"
+    r"|年[^,。]?[一二三四五六七八九十廿]"
 )
 _IGNORED = -100  # torch's class for a character that gives no loss
 _GROUP_WEIGHTS = (8.0, 1.0, 1.0)  # a start is one character, where a list is dozens
@@ -76,6 +82,10 @@ class CaseTagger(TorchPipe):
     @torch.inference_mode()
     def mark(self, texts: Sequence[Analysis]) -> list[list[Mark]]:
         """The marks of each text in order, with offsets into its `reading.chars`."""
+        found = iter(self._mark([known for known in texts if _may_have_marks(known)]))
+        return [next(found) if _may_have_marks(known) else [] for known in texts]
+
+    def _mark(self, texts: Sequence[Analysis]) -> list[list[Mark]]:
         network, parts = self.network, self._ids(texts)
         offsets = [0, *accumulate(map(len, parts))]
         bounds = list(pairwise(offsets))
@@ -97,6 +107,14 @@ class CaseTagger(TorchPipe):
         for doc, marks in zip(docs, found, strict=True):
             analysis(doc).memo[Mark] = marks
             write_case(doc)
+
+
+def _may_have_marks(known: Analysis) -> bool:
+    """A short text without a herb, a number or a word for a visit or a person is not read."""
+    chars = known.reading.chars
+    return bool(len(chars) > _SHORT or _CUE.search(chars)) or any(
+        term.label in ("HERB", "FORMULA") for term in known.terms_in_reading
+    )
 
 
 def _classes(example: Example) -> NDArray[np.int64]:

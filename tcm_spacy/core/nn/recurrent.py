@@ -1,9 +1,13 @@
 """A bidirectional recurrent network whose output does not depend on padding."""
 
 from collections.abc import Callable
+from typing import Any, Self
 
+import numpy as np
 import torch
 from torch import Tensor, nn
+
+from tcm_spacy.core.nn.quantised import lstm_session
 
 
 class SequenceDropout(nn.Dropout):
@@ -38,18 +42,47 @@ class BiRNN(nn.Module):
         self.behind = nn.ModuleList(kind(width, hidden, batch_first=True) for width in widths)
         self.dropout = SequenceDropout(dropout)
         self.width = 2 * hidden
+        self._is_lstm = cell == "lstm"
+        self._session: Any = None
+        self.register_load_state_dict_post_hook(_forget_session)
+
+    def train(self, mode: bool = True) -> Self:
+        _forget_session(self)
+        return super().train(mode)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**super().__getstate__(), "_session": None}
 
     def forward(self, inputs: Tensor, lengths: Tensor) -> Tensor:
         """Map inputs [batch, step, input_width] to states [batch, step, 2 * hidden].
 
         The states past a sequence's length are arbitrary.
         """
+        if self._is_lstm and inputs.is_cpu and torch.is_inference_mode_enabled():
+            return self._predict(inputs, lengths)
         reverse = _reversal(lengths, inputs.shape[1])
         for layer, (ahead, behind) in enumerate(zip(self.ahead, self.behind, strict=True)):
             if layer:
                 inputs = self.dropout(inputs)
             inputs = torch.cat([ahead(inputs)[0], reverse(behind(reverse(inputs))[0])], dim=-1)
         return inputs
+
+    def _predict(self, inputs: Tensor, lengths: Tensor) -> Tensor:
+        """Each sequence is quantised by itself, so its result does not depend on the batch."""
+        if self._session is None:
+            self._session = lstm_session(list(zip(self.ahead, self.behind, strict=True)))
+        rows = inputs.float().numpy()
+        states = np.zeros((*rows.shape[:2], self.width), dtype=np.float32)
+        for at, length in enumerate(lengths.tolist()):
+            if length:
+                [found] = self._session.run(None, {"x0": rows[at, :length, None]})
+                states[at, :length] = found[:, 0]
+        return torch.from_numpy(states)
+
+
+def _forget_session(network: Any, *_: Any) -> None:
+    """The weights may be about to change, or have just changed."""
+    network._session = None
 
 
 def _reversal(lengths: Tensor, longest: int) -> Callable[[Tensor], Tensor]:
