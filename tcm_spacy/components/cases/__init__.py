@@ -62,7 +62,6 @@ def make_case_network(
     hidden: int = 96,
     depth: int = 2,
     dropout: float = 0.15,
-    bfloat16: bool = False,
 ) -> Model:
     """Make the BiLSTM of `tcm_cases`.
 
@@ -73,7 +72,6 @@ def make_case_network(
         hidden: The size of the LSTM's state in each direction.
         depth: The number of LSTM layers.
         dropout: The share of features that training hides.
-        bfloat16: Whether to train in that precision, which is faster on hardware that has it.
     """
     from tcm_spacy.core.networks import network_model
 
@@ -82,7 +80,6 @@ def make_case_network(
         "char_width": char_width, "bigram_width": bigram_width, "bigram_rows": bigram_rows,
         "hidden": hidden, "depth": depth, "dropout": dropout,
     }  # fmt: skip
-    model.attrs["bfloat16"] = bfloat16
     return model
 
 

@@ -24,6 +24,7 @@ from tcm_spacy.components.cases.model import GROUP_SIZES, features
 from tcm_spacy.components.cases.results import GOLD_MARKS, UNLABELLED, write_case
 from tcm_spacy.core.analyses import analysis
 from tcm_spacy.core.nn.batching import length_buckets, padded_rows, windows
+from tcm_spacy.core.nn.pretrained import has_fast_bf16
 from tcm_spacy.core.pipes import TorchPipe
 from tcm_spacy.text.analysis import Analysis
 from tcm_spacy.text.word_lists import TERM_FILES
@@ -69,7 +70,7 @@ class CaseTagger(TorchPipe):
         classes = torch.from_numpy(np.concatenate([_classes(e) for e in examples])).to(self.device)
         lengths = torch.tensor([len(part) for part in parts], device=self.device)
         starts = lengths.cumsum(0) - lengths
-        with torch.autocast(self.device.type, torch.bfloat16, self.model.attrs["bfloat16"]):
+        with torch.autocast(self.device.type, torch.bfloat16, has_fast_bf16(self.device)):
             scores = self.network(padded_rows(ids, starts, lengths), lengths).float()
         real = torch.arange(scores.shape[1], device=self.device) < lengths[:, None]
         groups = zip(scores[real].split(GROUP_SIZES, -1), classes.T, _GROUP_WEIGHTS, strict=True)
