@@ -8,7 +8,7 @@ separates the two, so a classifier weighs the mentions around each span.
 import re
 from bisect import bisect_left, bisect_right
 
-from tcm_spacy.components.context.cues import Cue, Found, words
+from tcm_spacy.components.context.cues import Found, words
 from tcm_spacy.components.context.linear import says_yes
 from tcm_spacy.components.context.mentions import Mention, Role, falls_ill
 from tcm_spacy.components.context.passage import ITEM, NEW_LINE, SENTENCE_END
@@ -23,8 +23,7 @@ _REPORTS = re.compile(words("reports"))
 _ONLY_ADVERBS = re.compile(
     f"们?(?:{words('adverb')}|{words('falls_ill')}|{words('feels')}|[的了很好想要]|{ITEM}|、)*+"
 )
-_DESCRIBES = re.compile("(?:倾向|想法|念头|身亡)?的")
-_STORY = re.compile(words("story"))
+_DESCRIBES = re.compile("(?:倾向|想法|念头)?的")
 _WRITER_IS = re.compile(f"(?:是|成了?|像)[^{CLAUSE_ENDS}]*$")
 _FEARED_FOR = ("怕", "让", "担心")
 _TOWARDS = re.compile("(?<![面应])对$")
@@ -82,11 +81,15 @@ class Post:
         link = _DESCRIBES.match(self._chars, end)
         if not link or _WRITER_IS.search(self._chars, max(start - 14, 0), start):
             return None
-        if story := _STORY.match(self._chars, link.end()):
-            return Found(*story.span(), Cue(story[0], "anyone", "backward", "next"))
         after = _last_before(self._others, link.end() + 1)
-        is_named = after and after.found.cue.kind in ("relative", "child")
-        return after.found if after and is_named and after.found.start == link.end() else None
+        if not after or after.found.start < link.end() - 1:
+            return None
+        # "People who" are others only where they open a clause: 自杀的人都在想什么.
+        opens_clause = not self._chars[start - 1 : start].isalpha()
+        is_person = after.found.cue.kind in ("relative", "child")
+        return (
+            after.found if is_person or (after.found.cue.text == "的人" and opens_clause) else None
+        )
 
     def _touches(self, mention: Mention, start: int) -> bool:
         """Whether only words like "often" lie between a person and a span, or "'s" does."""

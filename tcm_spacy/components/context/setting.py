@@ -19,9 +19,12 @@ from tcm_spacy.components.context.passage import (
 )
 from tcm_spacy.components.context.posts import Post
 from tcm_spacy.text.analysis import Analysis
+from tcm_spacy.text.labels import labels_with
 
 _KIND_OF_SECTION = {"家族史": "other", "按语": "general", "既往史": "past"}
 _REMEDIES = ("HERB", "FORMULA")
+_OF_A_CASE = frozenset({*labels_with("case_record"), "SYNDROME"})
+_COMMENTARY_HEADING = re.compile(f"(?:按[语曰]?|析|体会|讨论|方解|述评) ?[:】\\]〕){NEW_LINE}]")
 _EVERYDAY = re.compile(words("everyday"))
 _INTRODUCES_PATIENT = re.compile(r"某|[男女]性?[, ]\d{1,3}岁")
 # In an old case, 王某之母 (Mr Wang's mother) is the patient's name.
@@ -49,7 +52,11 @@ class Setting:
         self._pasts: list[Found | None] = []
         self._terms = passage.terms
         self.post: Post | None = None
-        sections = layout_of(known)[0]
+        # Commentary needs a case to comment on. In a post it would hide the writer's own symptoms.
+        is_case = _COMMENTARY_HEADING.search(self._chars) or any(
+            label in _OF_A_CASE for _, label in self._terms
+        )
+        sections = [one for one in layout_of(known)[0] if is_case or one.name != "按语"]
         places = passage.spans_of((section.start, section.end) for section in sections)
         self._section_edges = [edge for place in places for edge in place]
         headings = [

@@ -172,6 +172,9 @@ POSTS = """
 和室友吵架以后一直[头痛]。
 我爸去年去世了。从那以后就一直[失眠]。
 我爸去年去世了，死于[o肺癌]。
+第二次吃药，被人送去抢救了，我真的[不想活了]
+看到有人[o跳楼]的新闻，我[失眠]了。
+我是一个[自卑]的人。
 我怕妈妈[o难过]。
 """
 KINDS = (RESOLVED, TREND, TIME, UNCERTAIN, LISTS, FORMS, RECORDS, GENERAL, POSTS)

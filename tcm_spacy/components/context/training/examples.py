@@ -12,7 +12,7 @@ from tcm_spacy.components.context.lists import list_features
 from tcm_spacy.components.context.passage import mask, passage_of
 from tcm_spacy.text.analysis import Analysis
 from tcm_spacy.text.labels import labels_with
-from tcm_spacy.training.held_out import digest, is_test_text
+from tcm_spacy.training.held_out import digest, is_test_text, letters
 from tcm_spacy.training.rows import read_rows
 
 _MARKED = re.compile(r"\[(?P<other>.+?)\]|\{(?P<patient>.+?)\}")
@@ -29,7 +29,7 @@ class Labelled(NamedTuple):
 class Example(NamedTuple):
     features: list[str]
     answer: bool
-    text: str  # cross-validation keeps the examples of one text together
+    text: str  # its opening: cross-validation keeps the examples of one text together
 
 
 def written(path: Path) -> list[Labelled]:
@@ -64,7 +64,17 @@ def public(corpora: Path, labels: Path) -> list[Labelled]:
                 if mention in _SUBJECT_OF_MENTION
             ]
             rows.append(Labelled(texts[row["digest"]], subjects, [], row["split"]))
-    return [row for row in rows if not is_test_text(row.text)]
+    dev = {opening(row.text) for row in rows if row.split == "dev"}
+    return [
+        row
+        for row in rows
+        if not is_test_text(row.text) and (row.split == "dev" or opening(row.text) not in dev)
+    ]
+
+
+def opening(text: str) -> str:
+    """What the copies of a post share. The forum holds many twice, with other punctuation."""
+    return letters(text)[:30]
 
 
 def _public_texts(corpora: Path) -> Iterator[str]:
@@ -92,7 +102,7 @@ def subject_examples(row: Labelled) -> Iterator[Example]:
     places = passage_of(known).spans_of((start, end) for start, end, _ in row.subjects)
     for (start, end), (_, _, subject) in zip(places, row.subjects, strict=True):
         if post and post.other_before(start):
-            yield Example(post.features(start, end), subject == "other", row.text)
+            yield Example(post.features(start, end), subject == "other", opening(row.text))
 
 
 def list_examples(row: Labelled) -> Iterator[Example]:
@@ -108,4 +118,4 @@ def list_examples(row: Labelled) -> Iterator[Example]:
         ((comma, _),) = passage.spans_of([(offset, offset + 1)])
         earlier = [found for found in denials if found.end <= comma]
         if earlier and (features := list_features(passage.chars, masked, earlier[-1], comma)):
-            yield Example(features, runs_on, row.text)
+            yield Example(features, runs_on, opening(row.text))

@@ -19,6 +19,8 @@ from tcm_spacy.components.context.training.examples import Example
 _LABELS = Path("assets/labels")
 # A rarer feature would only learn one text by heart, and would quote it.
 _FEWEST_TEXTS = 3
+# Real posts are mostly long, so the few short accounts that were written count several times.
+_WRITTEN_WEIGHT = 3
 
 
 def fit(found: list[Example], name: str, output: Path, *, inverse_penalty: float) -> None:
@@ -32,9 +34,15 @@ def fit(found: list[Example], name: str, output: Path, *, inverse_penalty: float
     model = LogisticRegression(C=inverse_penalty, max_iter=500)
     groups = [one.text for one in found]
     guesses = cross_val_predict(model, inputs, answers, groups=groups, cv=GroupKFold(5))
+    # A repeated example is counted once.
+    outcomes = {
+        (one.text, *one.features): (one.answer, guess)
+        for one, guess in zip(found, guesses, strict=True)
+    }
+    count = Counter(outcomes.values())
     print(
-        f"{name}: missed {(answers & ~guesses).sum()} of {answers.sum()} yes, "
-        f"and took {(~answers & guesses).sum()} of {(~answers).sum()} no for yes."
+        f"{name}: missed {count[True, False]} of {count[True, False] + count[True, True]} yes, "
+        f"and took {count[False, True]} of {count[False, True] + count[False, False]} no for yes."
     )
     model.fit(inputs, answers)
     weights = [
@@ -56,7 +64,7 @@ def main() -> None:
     parser.add_argument("--corpora", type=Path, help="the public corpora that the labels point at")
     parser.add_argument("--written", type=Path, default=_LABELS / "context_written.txt")
     args = parser.parse_args()
-    rows = examples.written(args.written)
+    rows = examples.written(args.written) * _WRITTEN_WEIGHT
     if args.corpora:
         rows += [row for row in examples.public(args.corpora, _LABELS) if row.split == "train"]
     args.output.mkdir(parents=True, exist_ok=True)
