@@ -11,6 +11,7 @@ vars:
   cases_data: "${vars.corpora}"       # or your own JSONL of text and marks
   ner_data: "${vars.corpora}"         # or your own BIO, brat, JSONL or DocBin labels
   words_data: "${vars.corpora}"       # or a file of words with spaces between them
+  context_args: " --corpora ${vars.corpora}"  # or " --written FILE", with your own marked sentences
   mining_data: "${vars.runs}/corpus/yian/train.jsonl"
   ner_model: "${vars.runs}/ner_hospital/model-last"
   syndrome_model: "${vars.runs}/syndrome/pipeline"
@@ -45,13 +46,13 @@ vars:
 directories: ["runs"]
 
 workflows:
-  all: [cases-convert, cases-train, corpus, segmenter, ner-convert, pretrain, ner-teacher, ner-teach, ner-distil, ner-hospital,
+  all: [cases-convert, cases-train, corpus, segmenter, context-train, ner-convert, pretrain, ner-teacher, ner-teach, ner-distil, ner-hospital,
     quantities-convert, quantities-parser, quantities-train, quantities-linker, syndrome-convert, syndrome-vectors, syndrome-train, syndrome-teach, syndrome-distil, syndrome-rules,
     depression-convert, depression-tune, depression-teach, depression-train, depression-triggers, depression-calibrate, depression-screen,
     intent-convert, intent-transformer-stage1, intent-transformer-stage2, intent-more-teachers, intent-distil, intent-stage1, intent-stage2, intent-calibrate, intent-evaluate,
     assemble, evaluate, package]
   smoke: [smoke-run]
-  smoke-steps: [cases-convert, cases-train, corpus, segmenter, mine-terms, ner-convert, ner-train, pretrain, ner-teacher, ner-teach, ner-distil,
+  smoke-steps: [cases-convert, cases-train, corpus, segmenter, context-train, mine-terms, ner-convert, ner-train, pretrain, ner-teacher, ner-teach, ner-distil,
     quantities-convert, quantities-parser, quantities-train, quantities-own-linker, quantities-linker, syndrome-own-convert, syndrome-own-vectors, syndrome-own-train, syndrome-own-rules,
     depression-convert, depression-tune, depression-teach, depression-train, depression-triggers, depression-calibrate, depression-screen,
     intent-convert, intent-transformer-stage1, intent-transformer-stage2, intent-distil, intent-stage1, intent-stage2, intent-calibrate, intent-evaluate,
@@ -117,6 +118,7 @@ commands:
         --vars.package_build=none --vars.ner_model=runs/smoke/ner_distilled/model-best
         --vars.books=assets/samples/case_book.txt
         --vars.cases_data=assets/samples/cases.jsonl
+        --vars.context_args ' --written assets/labels/context_written.txt'
         --vars.words_data=assets/samples/words.txt
         --vars.ner_data=assets/samples/entities.jsonl
         --vars.pretrain_args ' --set base=assets/samples/tiny_bert --set from_scratch=true --set layers=1 --set length=32 --set batch_size=4 --set epochs=1 --set loaders=0 --set new_character_count=1 --set held_out_examples=16'
@@ -158,6 +160,12 @@ commands:
       - "python -m tcm_spacy.cli train words '${vars.words_data}' ${vars.runs}/boundaries.safetensors"
     deps: ["${vars.words_data}"]
     outputs: ["${vars.runs}/boundaries.safetensors"]
+  - name: context-train
+    help: "Fit the two classifiers of tcm_context; copy the tables into its data folder to use them"
+    script:
+      - "python -m tcm_spacy.components.context.training.fit ${vars.runs}/context ${vars.context_args}"
+    deps: ["assets/labels/context.jsonl", "assets/labels/context_written.txt"]
+    outputs: ["${vars.runs}/context/subject_weights.tsv", "${vars.runs}/context/list_weights.tsv"]
   - name: mine-terms
     help: "List phrases of mining_data that the lexicon lacks"
     script:

@@ -26,10 +26,15 @@ def text_of(doc: Doc) -> str:
     return analysis(doc).text
 
 
+def entries(doc: Doc) -> dict[Any, Any]:
+    """`doc.user_data`, whose keys spaCy declares as strings though its own are tuples."""
+    return doc.user_data
+
+
 def store(doc: Doc, name: str, value: Any) -> None:
     """Keep a plain value as the result `name` of the Doc's whole text."""
     text = text_of(doc)
-    doc.user_data[_key(text)] = {**_own_results(doc, text), _SOURCE: text, name: value}
+    entries(doc)[_key(text)] = {**_own_results(doc, text), _SOURCE: text, name: value}
 
 
 def stored(doc: Doc, name: str) -> Any:
@@ -101,7 +106,7 @@ def _key(text: str) -> tuple[str, str, int, int]:
 
 
 def _own_results(doc: Doc, text: str) -> dict[str, Any]:
-    results = doc.user_data.get(_key(text))
+    results = entries(doc).get(_key(text))
     return results if results and results[_SOURCE] == text else {}
 
 

@@ -44,7 +44,7 @@ def line_starts(folded: str) -> list[int]:
         width = widths[index]
         fills_page = page is not None and abs(width - page) <= 2 * _slack(page)
         is_long = width >= _LONG_LINE
-        if has_blank_line or not _is_wrap(*lines[index : index + 2], fills_page, is_long):
+        if has_blank_line or not _is_wrap(lines[index], lines[index + 1], fills_page, is_long):
             starts.append(found.end())
     return starts
 

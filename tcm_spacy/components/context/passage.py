@@ -84,7 +84,8 @@ def passage_of(known: Analysis) -> Passage:
 
 def mask(chars: str, spans: Iterable[Span]) -> str:
     """Replace spans, which are in order and do not overlap, with ITEM."""
-    pieces, done = [], 0
+    pieces: list[str] = []
+    done = 0
     for start, end in spans:
         pieces += chars[done:start], ITEM * (end - start)
         done = end

@@ -68,6 +68,10 @@ class Post:
         topic = _last_before(self._topics, start + 1)
         if topic and topic.is_other and self._has_died(topic, start):
             return None
+        # 没有朋友很自卑 (has no friends and feels worthless) is not about the friends.
+        is_in_clause = not _PAUSE.search(self._chars, other.found.end, start)
+        if other.role is Role.OBJECT and is_in_clause and not (topic and topic.is_other):
+            return None
         if not says_yes("subject", self.features(start, end)):
             return None
         return topic.found if topic and topic.is_other else other.found

@@ -6,7 +6,7 @@ from typing import Any
 
 from spacy.tokens import Doc, Span
 
-from tcm_spacy.core.storage import EXTENSION, MISSING, add_to_json, stored, text_of
+from tcm_spacy.core.storage import EXTENSION, MISSING, add_to_json, entries, stored, text_of
 
 
 @dataclass(frozen=True)
@@ -34,19 +34,19 @@ def is_affirmed(finding: Mapping[str, object]) -> bool:
 def write_assertions(doc: Doc, assertions: Mapping[tuple[int, int], Assertion]) -> None:
     """Replace all the assertions of a Doc. The keys are the spans' start and end offsets."""
     for key in _keys(doc):
-        del doc.user_data[key]
-    doc.user_data.pop("tcm_spacy.assertions", None)
+        del entries(doc)[key]
+    entries(doc).pop("tcm_spacy.assertions", None)
     text = text_of(doc)
     for (start, end), assertion in assertions.items():
-        doc.user_data[EXTENSION, _NAME, start, end] = {"text": text[start:end], **vars(assertion)}
+        entries(doc)[EXTENSION, _NAME, start, end] = {"text": text[start:end], **vars(assertion)}
 
 
 def assertion_at(doc: Doc, start: int, end: int) -> Assertion | None:
     """The assertion of the span between two offsets, or None if it has none."""
     key = EXTENSION, _NAME, start, end
-    if key not in doc.user_data:
+    if key not in entries(doc):
         return _format_1_assertion(doc, start, end)
-    value = doc.user_data[key]
+    value = entries(doc)[key]
     # `as_doc` also copies the values of spans outside it, and `from_docs` may then move one here.
     if value is None or value["text"] != text_of(doc)[start:end]:
         return None
@@ -66,7 +66,7 @@ def _from_plain(value: Mapping[str, Any]) -> Assertion:
 
 
 def _keys(doc: Doc) -> list[tuple[str, str, int, int]]:
-    return [k for k in doc.user_data if isinstance(k, tuple) and k[:2] == (EXTENSION, _NAME)]
+    return [k for k in entries(doc) if isinstance(k, tuple) and k[:2] == (EXTENSION, _NAME)]
 
 
 def _get(span: Span) -> Assertion | None:
@@ -80,7 +80,7 @@ def _set(span: Span, value: Assertion | Mapping[str, Any] | None) -> None:
     if value is not None and not isinstance(value, Assertion):
         raise TypeError(f"span._.assertion takes an Assertion, a dict or None, not {type(value)}.")
     plain = None if value is None else {"text": span.text, **vars(value)}
-    span.doc.user_data[EXTENSION, _NAME, span.start_char, span.end_char] = plain
+    entries(span.doc)[EXTENSION, _NAME, span.start_char, span.end_char] = plain
 
 
 def _read_json(doc: Doc) -> list[list[Any]]:

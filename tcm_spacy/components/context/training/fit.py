@@ -64,7 +64,8 @@ def main() -> None:
     parser.add_argument("--corpora", type=Path, help="the public corpora that the labels point at")
     parser.add_argument("--written", type=Path, default=_LABELS / "context_written.txt")
     args = parser.parse_args()
-    rows = examples.written(args.written) * _WRITTEN_WEIGHT
+    rows = examples.written(args.written)
+    rows += [row for row in rows if row.subjects] * (_WRITTEN_WEIGHT - 1)
     if args.corpora:
         rows += [row for row in examples.public(args.corpora, _LABELS) if row.split == "train"]
     args.output.mkdir(parents=True, exist_ok=True)
