@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tcm_spacy.components.codes.builtin import categories_named_in
-from tcm_spacy.components.codes.wording import grams, implied_words, names_in, reworded
+from tcm_spacy.components.codes.wording import grams, implied_words, names_in, reworded, sides_in
 
 _NEAREST = 300  # names, among which the candidates are chosen
 _CANDIDATES = 60
@@ -36,13 +36,14 @@ class NameIndex:
 
     def __init__(self, rows: Iterable[Sequence[str]]) -> None:
         # Editions repeat a name at each level (R51, R51.x01), and hospitals record the finest.
-        finest: dict[tuple[str, str], Entry] = {}
+        finest: dict[tuple[str, frozenset[str], str], Entry] = {}
         for code, name in sorted(rows, key=lambda row: -len(row[0])):
             for wording in filter(None, map(reworded, names_in(name))):
-                finest.setdefault((wording, category_of(code)), Entry(code, name, wording))
+                key = wording, sides_in(name), category_of(code)
+                finest.setdefault(key, Entry(code, name, wording))
         self.entries = list(finest.values())
         _, self._categories, self._sizes = np.unique(
-            [category for _, category in finest], return_inverse=True, return_counts=True
+            [category for *_, category in finest], return_inverse=True, return_counts=True
         )
         postings = defaultdict(list)
         for number, entry in enumerate(self.entries):

@@ -10,7 +10,13 @@ import numpy as np
 
 from tcm_spacy.components.codes.builtin import DATA
 from tcm_spacy.components.codes.index import Candidate, Entry, NameIndex, category_of
-from tcm_spacy.components.codes.wording import formal_wording, names_in, reworded, spelling
+from tcm_spacy.components.codes.wording import (
+    formal_wording,
+    names_in,
+    reworded,
+    sides_in,
+    spelling,
+)
 from tcm_spacy.text.folding import fold
 from tcm_spacy.text.tables import data_rows
 
@@ -81,6 +87,8 @@ class CodeTable:
         found = []
         for candidate, chance in zip(candidates, chances, strict=True):
             code, name, _ = candidate.entry
+            if not sides_in(name) <= set(fold(diagnosis).replace("两", "双")):
+                chance = 0.0  # it still speaks for its category
             score = min(round((chance + of_category[category_of(code)]) / 2, 4), 0.9999)
             found.append((CodeMatch(code, name, score), chance, candidate))
         return sorted(found, key=lambda item: -item[0].score)

@@ -35,6 +35,11 @@ def formal_wording(diagnosis: str) -> str:
     return re.sub("转移$", "继发恶性肿瘤", re.sub("癌$", "恶性肿瘤", wording))
 
 
+def sides_in(name: str) -> frozenset[str]:
+    """The sides that a name gives and its wording drops: 左 (left), 右 (right), 双 (both)."""
+    return frozenset(re.findall("[左右双](?=侧)", name))
+
+
 def implied_words(wording: str) -> list[str]:
     return [word for word, pattern in _IMPLIED if pattern.search(wording)]
 
