@@ -147,6 +147,21 @@ def test_values_under_their_names(nlp):
     assert found == [("体温", "36.5℃"), ("脉搏", "80次/分"), ("血压", "120/80mmHg")]
 
 
+def test_a_chart_with_a_row_for_each_day(nlp):
+    days = ["2020-03-01\t38.5\t98", "2020-03-02\t37.2\t", "2020-03-04\t36.8\t105"]
+    table = "\n".join(["日期\t体温(℃)\t血红蛋白(g/L)", *days])
+    rows = [row for row in nlp(table)._.measurements if row.kind == "measure"]
+    assert [
+        (table[r.entity_start : r.entity_end], table[r.start : r.end], r.unit) for r in rows
+    ] == [
+        ("体温", "38.5", "℃"),
+        ("血红蛋白", "98", "g/L"),
+        ("体温", "37.2", "℃"),
+        ("体温", "36.8", "℃"),
+        ("血红蛋白", "105", "g/L"),
+    ]
+
+
 @pytest.mark.parametrize("table", ["发热\t无\n咳嗽\t有", "发热\t咳嗽\n无\t有"])
 def test_a_table_of_answers(nlp, table):
     found = [(entity["text"], entity["status"]) for entity in to_record(nlp(table))["entities"]]
@@ -174,7 +189,9 @@ def test_offsets_point_at_the_same_characters_in_the_input(text):
 
 @settings(max_examples=60, deadline=None, derandomize=True)
 @given(
-    text=st.lists(st.sampled_from([*PIECES, "黄芪\t头痛\n", "3g\t无"]), max_size=16).map("".join)
+    text=st.lists(
+        st.sampled_from([*PIECES, "黄芪\t头痛\n", "3g\t无", "体温\t血糖\n3\t5\n"]), max_size=16
+    ).map("".join)
 )
 def test_any_mixture_of_markup_gives_a_record(nlp, text):
     record = to_record(nlp(text))

@@ -42,7 +42,7 @@ def layout(known: Analysis) -> Layout:
         ours = marks[bisect_left(places, start) : bisect_left(places, end)]
         story, comments = _apart(ours, end)
         told.append(story)
-        commentary += [reading.span(*comment) for comment in comments]
+        commentary += [(reading.span(a, b)[0], reading.bound(b)) for a, b in comments]
     visits = read_visits(known, bounds, told)
     return Layout(_with_commentary(_headed(known, visits), commentary), visits, told)
 

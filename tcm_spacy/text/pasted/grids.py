@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from tcm_spacy.text.edits import Edit, Moved
 from tcm_spacy.text.folding import fold
+from tcm_spacy.text.lexicon import builtin_lexicon
 from tcm_spacy.text.tables import DATA, data_rows
 
 _LINE = re.compile(r"[^\r\n]+")
@@ -20,8 +21,11 @@ _TAB_CELL = re.compile(r"(?:^|(?<=\t)) *+((?: *+[^\t ])*+)")
 _SPACED_CELL = re.compile(r"([^\s,]+)")
 _HEADER = re.compile(r"(?P<name>[^(/]*)(?:[(/](?:单位:?)?(?P<unit>[^()]+)\)?)?")
 _NUMBER = re.compile(r"[<>≤≥]?[0-9.]+(?:[-~/][0-9.]+)?(?=$| ?[↑↓hl*]$)")
+_NUMBER_FIRST = re.compile(r"[<>≤≥]?[0-9]")
 _ANSWER = re.compile(r"[有无是否]|[阴阳]性|否认|未见")
-_VALUE = re.compile(rf"[<>≤≥]?[0-9]|[一二两三四五六七八九十半]+[钱两克分]$|(?:{_ANSWER.pattern})$")
+_VALUE = re.compile(
+    rf"{_NUMBER_FIRST.pattern}|[一二两三四五六七八九十半]+[钱两克分]$|(?:{_ANSWER.pattern})$"
+)
 _BRACKETED = {"range": "(参考范围", "pack": "(规格"}
 _POWER = re.compile(r"10[\^~*e⁰¹²³⁴⁵⁶⁷⁸⁹]")
 
@@ -35,6 +39,7 @@ class _Cell(NamedTuple):
 class _Column(NamedTuple):
     kind: str | None  # as in data/table_columns.tsv
     unit: str  # the g of 剂量(g)
+    measured: Moved | None = None  # the header's name, if it is that of a test or a vital sign
 
 
 @cache
@@ -81,6 +86,8 @@ def rows(text: str, folded: str) -> Iterator[Edit]:
     for at, line in enumerate(lines):
         cells, header = table[at], _columns(text, table[at])
         has_tabs = "\t" in line[0].strip()
+        chart = _chart_columns(text, cells, table[at + 1]) if has_tabs and not header else []
+        header = header or chart
         goes_on = has_tabs or (len(cells) > 1 and "。" not in line[0])
         columns = header or (columns if goes_on else [])
         is_row = has_tabs or bool(columns)
@@ -88,7 +95,7 @@ def rows(text: str, folded: str) -> Iterator[Edit]:
             # A blank line is never taken for a hard wrap.
             yield lines[at - 1].end(), line.start(), "\n\n"
         was_row = is_row
-        if is_moved:
+        if is_moved or chart:
             is_moved = False
             yield *line.span(), ""
         elif has_tabs and not header and _heads(cells, table[at + 1]):
@@ -122,6 +129,23 @@ def _columns(text: str, cells: list[_Cell]) -> list[_Column]:
     return columns if {"name", "value"} <= {column.kind for column in columns} else []
 
 
+def _chart_columns(text: str, cells: list[_Cell], below: list[_Cell]) -> list[_Column]:
+    """The columns of a table that has a test in each column, such as a temperature chart."""
+    if len(cells) != len(below) or any(_VALUE.match(cell.folded) for cell in cells):
+        return []
+    columns = []
+    for cell in cells:
+        name = cell.folded.partition("(")[0]
+        term = builtin_lexicon().terms.get(name)
+        is_measured = term and term.label in ("LAB_TEST", "VITAL_SIGN")
+        measured = Moved.of(text, cell.start, cell.start + len(name)) if is_measured else None
+        columns.append(_Column(None, _column(text, cell).unit, measured))
+    filled = (
+        c.measured and _NUMBER_FIRST.match(x.folded) for c, x in zip(columns, below, strict=True)
+    )
+    return columns if sum(map(bool, filled)) > 1 else []
+
+
 def _heads(names: list[_Cell], values: list[_Cell]) -> bool:
     """Whether a row holds only names, and another the value of each, after at most a label."""
     labelled = bool(names) and _kinds().get(names[0].folded) == "name"
@@ -153,7 +177,11 @@ def _values(text: str, row: list[tuple[_Column, _Cell]]) -> Iterator[Edit]:
     """Drop a row's number, put the unit behind its value, and bracket its range or pack size."""
     units = (at for at, (column, _) in enumerate(row) if column.kind == "unit")
     for at, (column, cell) in enumerate(row):
-        if column.kind == "number" and cell.folded.isdigit():
+        if column.measured and _NUMBER_FIRST.match(cell.folded):
+            yield cell.start, cell.start, column.measured
+            yield cell.start, cell.start, " "
+            yield cell.end, cell.end, (column.unit if _NUMBER.fullmatch(cell.folded) else "") + ","
+        elif column.kind == "number" and cell.folded.isdigit():
             yield cell.start, cell.end, ""
         elif column.kind in _BRACKETED and cell.folded and not _ANSWER.fullmatch(cell.folded):
             yield cell.start, cell.start, _BRACKETED[column.kind]
