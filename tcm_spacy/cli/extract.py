@@ -4,7 +4,7 @@ from dataclasses import replace
 from enum import StrEnum
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -141,7 +141,7 @@ def command(
     writing = OutputOptions(overwrite, table, table_format, matrix_terms, matrix_by, report)
     with refusals():
         tables = tuple(map(UserTable.from_option, codes or ()))
-        changes = (*tables, WeightChoice(weights)) if weights else tables
+        changes: tuple[Any, ...] = (*tables, WeightChoice(weights)) if weights else tables
         with as_files(inputs) as (paths, names):
             source = RecordSource(paths, reading, names=names)
             if no_text:
