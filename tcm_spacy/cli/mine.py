@@ -112,7 +112,7 @@ def command(
     from tcm_spacy.components.prescriptions.weight_choice import WeightChoice
     from tcm_spacy.io.extraction import Pipeline
     from tcm_spacy.io.run import run
-    from tcm_spacy.mining.collector import Collector
+    from tcm_spacy.mining.collector import Collector, sparing_collections
     from tcm_spacy.mining.inputs import open_inputs
     from tcm_spacy.mining.study import NothingToMine
     from tcm_spacy.report.study_outputs import StudyOutputs
@@ -120,7 +120,7 @@ def command(
     reading = ReadOptions(
         text_column or (), id_column, encoding, sheet, format, splitter(split, split_at), max_length
     )
-    with refusals(), as_files(inputs) as (paths, names):
+    with refusals(), sparing_collections(), as_files(inputs) as (paths, names):
         settings = Settings(visits.value, by, min_support, min_confidence, max_set_size, clusters)
         collector = Collector(settings)
         opened = open_inputs(

@@ -1,5 +1,8 @@
 """Gather the visits of a run, batch by batch, into one study."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cached_property
 
 from tcm_spacy.io.readers import BadRow
@@ -7,6 +10,17 @@ from tcm_spacy.io.tables import Batch
 from tcm_spacy.mining.settings import Settings
 from tcm_spacy.mining.study import Study
 from tcm_spacy.mining.visits import Visit, visits_of
+
+
+@contextmanager
+def sparing_collections() -> Iterator[None]:
+    """A study keeps millions of small objects, and searching them for cycles doubles its time."""
+    usual = gc.get_threshold()
+    gc.set_threshold(100_000, 100, 100)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 class Collector:

@@ -15,6 +15,7 @@ from tcm_spacy.text.folding import HAN, fold
 _AFTER_A_DOSE = re.compile(
     rf"(?<=\d[g克])(?=[{HAN}])(?=.{{2,6}}\d)|(?<=[\dg克钱两)])[\s,、;|]+(?=[{HAN}])"
 )
+_PLAIN_LIST = re.compile(rf"(?:[{HAN}]+[\d.]+[g克](?:[ ,、]|\Z))+")  # the usual case
 _BETWEEN_NAMES = re.compile(r"[\s,、;|/+]+")
 _NEEDS_ITS_NEIGHBOURS = re.compile(rf"[\d各钱两分(]|(?<![{HAN}])[{HAN}][\s、]")
 # 上方去黄芩 is "the last prescription without 黄芩", which is no whole prescription.
@@ -34,12 +35,16 @@ class HerbList(NamedTuple):
 def read_herbs(cell: str, standard: str) -> HerbList:
     """The herbs in a cell, with 钱 and 两 converted by the weight `standard`."""
     chars = _HEADING.sub("", fold(cell).strip())
-    pieces = [chars] if chars[:1].isdigit() else _AFTER_A_DOSE.split(chars)
+    if _PLAIN_LIST.fullmatch(chars):
+        pieces = chars.replace("、", " ").replace(",", " ").split()
+    else:
+        pieces = [chars] if chars[:1].isdigit() else _AFTER_A_DOSE.split(chars)
     herbs = [herb for piece in pieces for herb in _read_piece(piece, standard)]
-    is_partial = _REFERENCE.search(chars) or _CHANGE.search(chars)
+    is_partial = _REFERENCE.search(chars) or ("去" in chars and _CHANGE.search(chars))
     return HerbList(herbs, bool(is_partial or (chars and not herbs)))
 
 
+@lru_cache(maxsize=1 << 16)
 def _read_piece(piece: str, standard: str) -> Sequence[Cells]:
     if _NEEDS_ITS_NEIGHBOURS.search(piece):
         return _read_list(piece, standard)

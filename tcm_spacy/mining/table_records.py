@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
-from itertools import count, islice
+from itertools import islice
+from typing import Any
 
 import spacy
 
@@ -27,6 +28,7 @@ _TRUE = ("true", "1", "yes", "y", "是")
 _ROW_NUMBERS = ("序号", "idx")  # ids that count rows, and so tell nothing about patients
 _WORDS_FOR_VISITS = {"初": 1, "首": 1, "复": 2, "再": 2}
 _SEXES = {"男": "male", "女": "female", "male": "male", "female": "female"}
+_DOSING = ("text", "grams", "dose_max", "doubtful", "processing")  # further columns of visit_herbs
 _ENTITY_COLUMNS = ("label", "normal", "status", "subject", "time")
 
 
@@ -91,57 +93,46 @@ class TableRecords:
         record_column, group_column = _column_named(table, "record"), _column_named(table, self._by)
         visit_columns = [columns[r] for r in ("visit", "prescription", "date") if r in columns]
         needed = [record_column or key_column, *visit_columns[:1]] * source.one_herb_a_row
+        # A million rows of herbs have few different cells, and a visit's rows mostly come together.
+        placing = [record_column, key_column, *visit_columns, group_column, "visit_doubtful"]
+        dosing = [columns["herb"], columns.get("dose", ""), columns.get("unit", ""), *_DOSING]
+        has_doses = "dose" in columns or "grams" in table.columns
+        visit, last_place = _Visit(None), None
         for position, row in enumerate(table, 1):
-            key, record = _cell(row, key_column), _cell(row, record_column)
-            if row.problem or not all(_cell(row, column) for column in needed):
-                reason = row.problem or "the herb has no record or no visit"
-                self._bad_rows.append(BadRow(key, reason, table.name, row.number))
-                continue
-            key = key or record or f"{'#' * bool(key_column)}{position}"
-            case = self._cases.get((table.name, record or key))
-            if case is None:
-                case = _Case(key, table.name, _SEXES.get(_cell(row, columns.get("sex")).lower()))
-                self._cases[table.name, record or key] = case
-            which: object = position
-            if source.one_herb_a_row:
+            place = [*map(row.cells.get, filter(None, placing))]
+            if place != last_place or row.problem or not source.one_herb_a_row:
+                key, record = _cell(row, key_column), _cell(row, record_column)
+                if row.problem or not all(_cell(row, column) for column in needed):
+                    reason = row.problem or "the herb has no record or no visit"
+                    self._bad_rows.append(BadRow(key, reason, table.name, row.number))
+                    continue
+                key = key or record or f"{'#' * bool(key_column)}{position}"
                 which = "\t".join([_cell(row, column) for column in visit_columns])
-            if which not in case.visits:
-                case.visits[which] = _new_visit(row, columns)
-            visit = case.visits[which]
-            if group_column:
-                visit.group = visit.group or _cell(row, group_column)
-            if source.one_herb_a_row:
-                visit.herbs += self._herb(row, source)
-                visit.doubtful |= _is_true(row, "visit_doubtful")
-            else:
-                visit.herbs, visit.doubtful = read_herbs(
-                    _cell(row, columns["herb"]), source.standard
+                visit = self._visit(source, row, key, record, which if needed else position)
+                visit.group = visit.group or (_cell(row, group_column) if group_column else None)
+                visit.doubtful |= (
+                    _is_true(row, "visit_doubtful") or _cell(row, "status") == "doubtful"
                 )
-                visit.doubtful |= _cell(row, "status") == "doubtful"
+                last_place = place
+            if source.one_herb_a_row and has_doses:
+                herbs, amiss = _dosed_herb(source.standard, *map(row.cells.get, dosing))
+                if amiss:
+                    self._amiss[amiss] += 1
+            else:
+                herbs, is_partial = read_herbs(_cell(row, columns["herb"]), source.standard)
+                visit.doubtful |= is_partial
+            visit.herbs += herbs
 
-    def _herb(self, row: Row, source: HerbTable) -> Sequence[Cells]:
-        """`dose` and `unit` decide, since a user who corrects them will leave `grams` as it was."""
-        columns = source.columns
-        name = _cell(row, columns["herb"]) or _cell(row, "text")
-        dose, unit = _cell(row, columns.get("dose")), _cell(row, columns.get("unit"))
-        if "dose" not in columns and "grams" not in row.cells:
-            return read_herbs(name, source.standard).herbs
-        given_grams = _cell(row, "grams")
-        if not dose and given_grams:
-            dose, unit = given_grams, "g"
-        if most := _cell(row, "dose_max"):
-            dose = f"{dose}-{most}"
-        if _is_true(row, "doubtful"):
-            if dose:
-                self._amiss["have a dose but are still marked doubtful, so it is not counted."] += 1
-            dose = "?"
-        herbs = read_herb(name, dose, unit, source.standard) if name else ()
-        if given_grams and herbs and herbs[0]["grams"] and _differs(given_grams, herbs[0]["grams"]):
-            self._amiss["have grams that differ from their dose and unit, which are used."] += 1
-        processing = _cell(row, "processing")
-        if processing and herbs:
-            return _processed(name, dose, unit, source.standard, processing)
-        return herbs
+    def _visit(self, source: HerbTable, row: Row, key: str, record: str, which: object) -> _Visit:
+        """The visit that a row belongs to. It is made, with its case, if this is its first row."""
+        name = source.table.name
+        case = self._cases.get((name, record or key))
+        if case is None:
+            sex = _SEXES.get(_cell(row, source.columns.get("sex")).lower())
+            case = self._cases[name, record or key] = _Case(key, name, sex)
+        if which not in case.visits:
+            case.visits[which] = _new_visit(row, source.columns)
+        return case.visits[which]
 
     def _read_companions(self, source: HerbTable) -> None:
         """Take from the run's other tables what `visit_herbs` does not say."""
@@ -165,20 +156,33 @@ class TableRecords:
                     case.visits[number].findings.append(_entity(*cells))
 
     def batches(self) -> Iterator[Batch]:
-        numbers = count(1)
-        cases = iter(self._cases.items())
+        """This can be called once: each case is let go as it is given out, to save memory."""
         yield Batch([], self._bad_rows)
-        while some := list(islice(cases, _BATCH)):
-            yield Batch([_record(next(numbers), case) for _, case in some])
+        records = (_record(n, self._cases.pop(key)) for n, key in enumerate(list(self._cases), 1))
+        while some := list(islice(records, _BATCH)):
+            yield Batch(some)
 
 
-def _differs(cell: str, value: float) -> bool:
-    return cell != f"{value:g}" and cell != str(value)
+@lru_cache(maxsize=1 << 16, typed=True)
+def _dosed_herb(standard: str, *cells: Any) -> tuple[Sequence[Cells], str | None]:
+    """The herb in the cells of a row, and what is amiss with them if anything.
 
-
-@lru_cache(maxsize=1 << 16)
-def _processed(name: str, dose: str, unit: str, standard: str, processing: str) -> Sequence[Cells]:
-    return [{**herb, "processing": processing} for herb in read_herb(name, dose, unit, standard)]
+    `dose` and `unit` decide, since a user who corrects them will leave `grams` as it was.
+    """
+    name, dose, unit, text, grams, most, doubtful, processing = (as_typed(c).strip() for c in cells)
+    amiss = None
+    if not dose and grams:
+        dose, unit = grams, "g"
+    if most:
+        dose = f"{dose}-{most}"
+    if doubtful.lower() in _TRUE:
+        amiss = "have a dose but are still marked doubtful, so it is not counted." if dose else None
+        dose = "?"
+    herbs = read_herb(name or text, dose, unit, standard) if name or text else ()
+    found = herbs[0]["grams"] if herbs else None
+    if grams and found and grams not in (as_typed(found), str(found)):
+        amiss = "have grams that differ from their dose and unit, which are used."
+    return [{**herb, "processing": processing or herb["processing"]} for herb in herbs], amiss
 
 
 @lru_cache(maxsize=1024)
@@ -205,10 +209,10 @@ def _entity(label: str, normal: str, status: str, subject: str, time: str) -> Ce
 
 
 @lru_cache(maxsize=1 << 14)
-def _listed_findings(cell: str, role: str) -> Sequence[Cells]:
+def _listed_finding(term: str, role: str) -> Cells:
     label, status = ("SYMPTOM", "absent") if role == "absent" else (role.upper(), "present")
-    normals = (builtin_finder().normal_form(fold(term), label) for term in terms_in(cell))
-    return [_entity(label, normal, status, "patient", "current") for normal in normals]
+    normal = builtin_finder().normal_form(fold(term), label)
+    return _entity(label, normal, status, "patient", "current")
 
 
 def _new_visit(row: Row, columns: dict[str, str]) -> _Visit:
@@ -216,7 +220,9 @@ def _new_visit(row: Row, columns: dict[str, str]) -> _Visit:
     visit = _Visit(_visit_number(number), _date(date))
     for role in (*FINDING_KINDS, "absent"):
         if role in columns:
-            visit.findings += _listed_findings(_cell(row, columns[role]), role)
+            visit.findings += [
+                _listed_finding(t, role) for t in terms_in(_cell(row, columns[role]))
+            ]
     return visit
 
 

@@ -6,6 +6,7 @@ from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain
+from operator import itemgetter
 from typing import NamedTuple
 
 from tcm_spacy.components.context.results import is_affirmed
@@ -22,6 +23,9 @@ COMPARED_KINDS = (FINDING_KINDS[0], ELEMENTS, *FINDING_KINDS[1:])
 # What can be compared without a column of that name.
 BUILT_IN_GROUPS = ("source", "sex", "year")
 
+_HERB_CELLS = itemgetter(
+    "normal", "dose", "dose_max", "unit", "grams", "processing", "doubtful", "in_lexicon"
+)
 _DATE = re.compile(r"((?:19|20)\d\d)[-/.年]\d\d?[-/.月]\d\d?(?:日|[ T]\d.*)?")
 
 Finding = tuple[str, str]  # its kind and its name
@@ -65,22 +69,27 @@ def _elements_of(syndrome: str) -> list[str]:
     return elements_named(syndrome, "SYNDROME")
 
 
-# Equal herbs share one object, or a million of them would fill the memory.
-_shared_herb = lru_cache(maxsize=1 << 16)(Herb)
-
-
 def herb_of(cells: Cells) -> Herb:
-    """The herb in an item of `visits[].herbs`. A doubtful dose or a range is no dose to count."""
-    dose, unit, grams = cells.get("dose"), cells.get("unit"), cells.get("grams")
-    doubtful = bool(cells.get("doubtful"))
-    converted = grams is not None and grams != dose
-    if grams is not None:
-        dose, unit = grams, "g"
-    if doubtful or cells.get("dose_max") or not dose:
-        dose, unit, converted = None, None, False
-    known = cells.get("in_lexicon", True)
-    processing = cells.get("processing")
-    return _shared_herb(cells["normal"], dose, unit or "", processing, converted, doubtful, known)
+    """The herb in an item of `visits[].herbs`."""
+    return _herb(*_HERB_CELLS(cells))
+
+
+@lru_cache(maxsize=1 << 16)  # equal herbs share one object, or a million would fill the memory
+def _herb(
+    normal: str,
+    dose: float | None,
+    dose_max: float | None,
+    unit: str | None,
+    grams: float | None,
+    processing: str | None,
+    doubtful: bool,
+    in_lexicon: bool,
+) -> Herb:
+    if doubtful or dose_max or not dose:  # a range is no dose to count either
+        return Herb(normal, None, "", processing, False, doubtful, in_lexicon)
+    if grams is None:
+        return Herb(normal, dose, unit or "", processing, False, False, in_lexicon)
+    return Herb(normal, grams, "g", processing, grams != dose, False, in_lexicon)
 
 
 def distinct(herbs: Iterable[Herb]) -> tuple[Herb, ...]:
@@ -88,7 +97,7 @@ def distinct(herbs: Iterable[Herb]) -> tuple[Herb, ...]:
     by_name: dict[str, Herb] = {}
     for herb in herbs:
         first = by_name.setdefault(herb.name, herb)
-        if first != herb:
+        if first is not herb and first != herb:
             doubtful = first.doubtful or herb.doubtful
             by_name[herb.name] = Herb(herb.name, doubtful=doubtful, in_lexicon=herb.in_lexicon)
     return tuple(by_name.values())

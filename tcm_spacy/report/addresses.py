@@ -5,6 +5,7 @@ in a chart links to the list of all that have certain labels, and the page shows
 """
 
 from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 from urllib.parse import urlencode
 
 from tcm_spacy.mining.selection import Selection, Status
@@ -15,6 +16,7 @@ from tcm_spacy.report.templates import chinese
 DoseLabels = Mapping[tuple[str, str, float | None], str]
 
 
+@lru_cache(maxsize=1 << 14)
 def label(kind: str, name: str | None = None) -> str:
     """A label without a name says which visits are meant, such as the counted ones."""
     return chinese(kind) if name is None else f"{chinese(kind)}：{name}"

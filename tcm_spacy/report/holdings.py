@@ -1,10 +1,11 @@
 """The records that a report holds: a random sample if they are too many, and all with doubts."""
 
-import json
 import random
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryFile
+
+from pydantic_core import from_json, to_json
 
 from tcm_spacy.core.tables import Cells, Extracted
 from tcm_spacy.io.matrix import Term
@@ -23,7 +24,7 @@ class Holdings:
         self._sample: list[int] = []
         self._doubtful: list[int] = []
         self._random = random.Random(0)  # the same input gives the same report
-        self._spool = TemporaryFile("w+", encoding="utf-8", dir=folder)  # noqa: SIM115
+        self._spool = TemporaryFile(dir=folder)  # noqa: SIM115
 
     def offer(self, record: Extracted, terms: set[Term], *, has_doubts: bool) -> None:
         if not self._most:
@@ -36,8 +37,9 @@ class Holdings:
         if has_doubts:
             self._doubtful.append(record.number)
         if slot < self._most or has_doubts:
-            whole = json.dumps([record.id, sorted(terms), record.found])
-            print(record.number, whole, file=self._spool)
+            # Several times as fast as the standard library's JSON.
+            whole = to_json([record.id, sorted(terms), record.found])
+            self._spool.write(b"%d %b\n" % (record.number, whole))
 
     @property
     def numbers(self) -> set[int]:
@@ -48,9 +50,9 @@ class Holdings:
         held = self.numbers
         self._spool.seek(0)
         for line in self._spool:
-            number, _, whole = line.partition(" ")
+            number, _, whole = line.partition(b" ")
             if int(number) in held:
-                yield int(number), *json.loads(whole)
+                yield int(number), *from_json(whole)
 
     def close(self) -> None:
         self._spool.close()

@@ -14,12 +14,13 @@ from tcm_spacy.io.extraction import Pipeline
 from tcm_spacy.io.frames import MemorySink, extracted_batches, frame_table
 from tcm_spacy.io.readers import ReadOptions, RecordSource, Table
 from tcm_spacy.mining import tables
-from tcm_spacy.mining.collector import Collector
+from tcm_spacy.mining.collector import Collector, sparing_collections
 from tcm_spacy.mining.inputs import open_inputs
 from tcm_spacy.mining.settings import CONFIDENCE, SET_SIZE, Settings
 from tcm_spacy.report.study_outputs import StudyOutputs
 
 
+@sparing_collections()
 def mine(
     source: pd.DataFrame | str | Path | Sequence[str | Path],
     output: str | Path | None = None,

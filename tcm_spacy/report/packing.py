@@ -25,7 +25,7 @@ _OPENING = 30  # characters of a record that its entry in the list shows
 
 def _packed(value: Any) -> str:
     text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-    return b64encode(zlib.compress(text.encode(errors="replace"))).decode()
+    return b64encode(zlib.compress(text.encode(errors="replace"), 4)).decode()
 
 
 def _variants() -> dict[str, str]:
@@ -38,9 +38,9 @@ def _variants() -> dict[str, str]:
 
 
 def _names(found: Cells) -> Iterable[str]:
-    herbs = (herb for visit in found["visits"] for herb in visit["herbs"])
-    findings = (*found["entities"], *herbs, *found.get("medications", ()))
-    return dict.fromkeys(name for finding in findings for name in names_of(finding))
+    herbs = [herb["normal"] for visit in found["visits"] for herb in visit["herbs"]]
+    findings = (*found["entities"], *found["medications"])
+    return dict.fromkeys(herbs + [name for finding in findings for name in names_of(finding)])
 
 
 def parts(

@@ -7,8 +7,8 @@ from typing import Any
 from markupsafe import Markup
 
 from tcm_spacy.components.context.results import is_affirmed
-from tcm_spacy.core.tables import Extracted
-from tcm_spacy.io.matrix import Term, commonest, terms_of
+from tcm_spacy.core.tables import DECLARED, Extracted
+from tcm_spacy.io.matrix import Term, commonest
 from tcm_spacy.io.tables import Batch
 from tcm_spacy.mining.collector import Collector
 from tcm_spacy.mining.settings import Settings
@@ -35,10 +35,10 @@ def _terms(record: Extracted) -> set[Term]:
     phrases = filter(is_affirmed, found["depression"]["symptoms"])
     entities = list(filter(is_affirmed, found["entities"]))
     return {
-        *terms_of(record),
+        *((kind, name) for kind, (_, find) in DECLARED.terms.items() for name, _ in find(record)),
         *((e["label"].lower(), e["normal"]) for e in entities if e["label"] in _DIAGNOSES),
         *(("code", code) for entity in entities for code in (entity.get("codes") or {}).values()),
-        *(("medication", m["normal"]) for m in found.get("medications", ()) if _is_taken(m)),
+        *(("medication", m["normal"]) for m in found["medications"] if _is_taken(m)),
         *(("depression", phrase["category"]) for phrase in phrases),
     }
 

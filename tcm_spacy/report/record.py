@@ -1,7 +1,10 @@
 """One record as HTML: each visit with its text, findings and prescription, then the rest."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
+
+from markupsafe import Markup
 
 from tcm_spacy.core.tables import Cells
 from tcm_spacy.mining.visits import FINDING_KINDS, by_visit
@@ -13,22 +16,11 @@ _AROUND = 14  # characters on each side of a word of evidence
 _SUMMARISED = (*(kind.upper() for kind in FINDING_KINDS), "PRINCIPLE")
 
 
-class Chip(NamedTuple):
-    """A finding or a herb in the summary of a visit."""
-
-    name: str
-    classes: list[str]
-    names: list[str]  # what a search finds it by
-    before: str = ""  # how it has changed
-    dose: str = ""
-    after: str = ""
-
-
 class ShownVisit(NamedTuple):
     visit: Cells
     pieces: list[Piece]
-    findings: list[Chip]
-    herbs: list[Chip]
+    findings: Markup
+    herbs: Markup
 
 
 def record_html(found: Cells, *, title: str | None = None) -> str:
@@ -51,54 +43,55 @@ def _visits(found: Cells) -> Iterator[ShownVisit]:
     earlier: Sequence[Cells] = ()
     for visit, its_pieces, its_entities in zip(visits, pieces, entities, strict=True):
         herbs, is_whole = visit.get("herbs", ()), not visit.get("doubtful")
-        chips = list(_herbs(herbs, earlier if is_whole and herbs else ()))
-        yield ShownVisit(visit, [p["piece"] for p in its_pieces], _findings(its_entities), chips)
+        chips = Markup("".join(_herbs(herbs, earlier if is_whole and herbs else ())))
+        findings = Markup("".join(dict.fromkeys(_findings(its_entities))))
+        yield ShownVisit(visit, [p["piece"] for p in its_pieces], findings, chips)
         earlier = (herbs or earlier) if is_whole else ()
 
 
-def _findings(entities: list[Cells]) -> list[Chip]:
-    """What is said of the patient, each once and kind by kind."""
-    chips = {}
+@lru_cache(maxsize=1 << 15)
+def _chip(
+    name: str, classes: str, names: str, before: str = "", dose: str = "", after: str = ""
+) -> str:
+    """A finding or a herb in the summary of a visit. A search finds it by its `names`."""
+    words = {"before": before, "name": name, "dose": dose, "after": after}
+    return render("chip.html", classes=classes, names=names, **words)
+
+
+def _findings(entities: list[Cells]) -> Iterator[str]:
+    """What is said of the patient, kind by kind."""
     own = [e for e in entities if e["label"] in _SUMMARISED and e["subject"] in ("patient", None)]
     for entity in sorted(own, key=lambda entity: _SUMMARISED.index(entity["label"])):
-        classes = ["entity", f"label-{entity['label']}", *assertion_classes(entity)]
+        classes = " ".join(["entity", f"label-{entity['label']}", *assertion_classes(entity)])
         past = "既往" * (entity.get("time") == "past")
-        codes = (entity.get("codes") or {}).values()
-        after = " ".join(filter(None, [chinese(entity.get("trend")), *codes]))
-        chip = Chip(entity["normal"], classes, names_of(entity), past, after=after)
-        chips[chip.name, after, *classes] = chip
-    return list(chips.values())
+        after = " ".join([chinese(entity.get("trend")), *entity.get("codes", {}).values()]).strip()
+        yield _chip(entity["normal"], classes, "|".join(names_of(entity)), past, "", after)
 
 
 def _dose(herb: Cells) -> str:
     return "剂量存疑" if herb["doubtful"] else amount(herb["dose"], herb["dose_max"], herb["unit"])
 
 
-def _herbs(herbs: Sequence[Cells], earlier: Sequence[Cells]) -> Iterator[Chip]:
+def _herbs(herbs: Sequence[Cells], earlier: Sequence[Cells]) -> Iterator[str]:
     """The prescription in force, with its changes from the `earlier` one if there is one."""
     weights = {(herb["normal"], herb["grams"] or herb["dose"]) for herb in earlier}
     before = {herb["normal"]: herb for herb in earlier}
     for herb in herbs:
         name, old = herb["normal"], before.get(herb["normal"])
-        change, notes = "", [herb["processing"], herb.get("note")]
+        weight = herb["grams"] or herb["dose"]
+        change, notes = (
+            "",
+            [herb["processing"], herb.get("note"), "词表外" * (not herb["in_lexicon"])],
+        )
         if earlier and old is None:
             change = "added"
-        elif old and old["dose"] and herb["dose"]:
-            change = "adjusted" * ((name, herb["grams"] or herb["dose"]) not in weights)
-            notes += [f"原 {_dose(old)}"] * bool(change)
-        marks = {
-            change: change,
-            "doubtful": herb["doubtful"],
-            "inherited": herb.get("inherited"),
-            "unknown": not herb["in_lexicon"],
-        }
-        classes = [mark for mark, holds in marks.items() if holds]
-        notes += ["词表外"] * (not herb["in_lexicon"])
-        yield Chip(
-            name, classes, [name], chinese(change), _dose(herb), " ".join(filter(None, notes))
-        )
+        elif old and old["dose"] and weight and (name, weight) not in weights:
+            change, notes = "adjusted", [*notes, f"原 {_dose(old)}"]
+        classes = change + " doubtful" * herb["doubtful"] + " inherited" * herb.get("inherited", 0)
+        after = " ".join(filter(None, notes))
+        yield _chip(name, classes, name, chinese(change), _dose(herb), after)
     kept = {herb["normal"] for herb in herbs}
-    yield from (Chip(name, ["removed"], [name], "去") for name in before if name not in kept)
+    yield from (_chip(name, "removed", name, "去") for name in before if name not in kept)
 
 
 def _heat(text: str, evidence: list[Cells]) -> Iterator[tuple[str, float | None, float]]:

@@ -37,8 +37,11 @@ def delimited_table(file: TextFile, expected: Sequence[str]) -> Table:
                 else:
                     problem = f"{len(line.cells)} cells under {most} columns: a cell needs quotes"
                     line = line._replace(problem=problem)
-            cells = [without_escapes(_AS_TEXT.sub(r"\1", cell)) for cell in line.cells]
-            yield line._replace(cells=cells)
+            whole = "".join(line.cells)
+            if '="' in whole or without_escapes(whole) != whole:
+                cells = [without_escapes(_AS_TEXT.sub(r"\1", cell)) for cell in line.cells]
+                line = line._replace(cells=cells)
+            yield line
 
     return grid_table(file.name, lines, expected)
 

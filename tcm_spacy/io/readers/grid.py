@@ -54,7 +54,7 @@ def grid_table(name: str, lines: Callable[[], Iterator[Line]], expected: Sequenc
                 order = names
             elif has_header and (again := _header_again(own, by_key)):
                 order = again
-            elif not is_total(line):
+            elif not is_total(own.values()):
                 yield _row(line, order, columns)
 
     return Table(name, columns, rows, has_header)
@@ -64,6 +64,8 @@ def _row(line: Line, order: Sequence[str], columns: Sequence[str]) -> Row:
     def name(at: int) -> str:
         return order[at] if at < len(order) else f"column {at + 1}"
 
+    if order == columns and len(line.cells) == len(columns) and not line.repeated:  # most rows
+        return Row(line.number, dict(zip(columns, line.cells, strict=True)), line.problem)
     cells = dict.fromkeys(columns)
     for at, value in enumerate(line.cells):
         if name(at) in cells or value:
@@ -76,7 +78,9 @@ def _header_again(cells: dict[int, str], by_key: dict[str, str]) -> list[str] | 
 
     It may spell the names differently, and have them in another order.
     """
-    if not cells or not all(map(could_be_name, cells.values())):
+    if not cells or cells[min(cells)].isdecimal():  # most rows begin with a number
+        return None
+    if not all(map(could_be_name, cells.values())):
         return None
     meant = {at: by_key.get(name_key(cell)) for at, cell in cells.items()}
     matched = len(set(meant.values()) - {None})

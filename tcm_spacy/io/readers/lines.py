@@ -12,6 +12,7 @@ from tcm_spacy.io.readers.names import known_names
 from tcm_spacy.io.readers.table import HEAD
 
 _FIGURE = r"[共计]?[-—/\d.,:%¥￥\s]*(?:[例条人份次行项剂元岁]|人次|条记录)?"
+_ONLY_A_FIGURE = re.compile(_FIGURE)
 
 
 class Line(NamedTuple):
@@ -28,9 +29,10 @@ class Line(NamedTuple):
     def own(self) -> dict[int, str]:
         """The cells that were typed in this row, by their places."""
         return {
-            at: as_typed(cell).strip()
+            at: text
             for at, cell in enumerate(self.cells)
-            if not is_blank(cell) and at not in self.repeated
+            if (text := (cell if type(cell) is str else as_typed(cell)).strip())
+            and at not in self.repeated
         }
 
 
@@ -65,18 +67,19 @@ def _total() -> re.Pattern[str]:
     return re.compile(rf"(?i)(?:{words})(?:\s*[:：]\s*\w{{2,4}}|[:：]?{_FIGURE})|共\s*\d{_FIGURE}")
 
 
-def is_total(line: Line) -> bool:
+def is_total(cells: Iterable[str]) -> bool:
     """Whether a row holds only a word such as 合计 (total) and figures."""
     has_word = False
-    for cell in line.own.values():
+    for cell in cells:
         if len(cell) > 40:
             return False
         if _total().fullmatch(cell):
             has_word = True
-        elif not re.fullmatch(_FIGURE, cell):
+        elif not _ONLY_A_FIGURE.fullmatch(cell):
             return False
     return has_word
 
 
 def head_of(lines: Iterable[Line]) -> list[Line]:
-    return list(islice((line for line in lines if line.filled and not is_total(line)), HEAD))
+    kept = (line for line in lines if line.filled and not is_total(line.own.values()))
+    return list(islice(kept, HEAD))
