@@ -123,8 +123,16 @@ def command(
     with refusals(), sparing_collections(), as_files(inputs) as (paths, names):
         settings = Settings(visits.value, by, min_support, min_confidence, max_set_size, clusters)
         collector = Collector(settings)
+        changes = (WeightChoice(weights),) if weights else ()
+        pipeline = replace(Pipeline.from_files(model, terms), changes=changes)
         opened = open_inputs(
-            paths, reading, herbs_column=herbs_column, by=by, weights=weights, names=names
+            paths,
+            reading,
+            herbs_column=herbs_column,
+            by=by,
+            weights=weights,
+            terms=pipeline.terms,
+            names=names,
         )
         outputs = StudyOutputs(
             output, collector, overwrite=overwrite, report_records=report_records,
@@ -132,8 +140,6 @@ def command(
         )  # fmt: skip
         say(opened.warnings if quiet else opened.notes + opened.warnings)
         if isinstance(source := opened.records, RecordSource):
-            changes = (WeightChoice(weights),) if weights else ()
-            pipeline = replace(Pipeline.from_files(model, terms), changes=changes)
             try:
                 with progress(source, outputs.errors_at, quiet) as advance:
                     summary = run(

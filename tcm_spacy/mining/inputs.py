@@ -1,6 +1,6 @@
 """Decide whether the inputs are text to extract, or tables that already list the herbs."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -9,6 +9,7 @@ from tcm_spacy.mining.herb_tables import InputTables
 from tcm_spacy.mining.table_records import TableRecords
 from tcm_spacy.mining.visits import BUILT_IN_GROUPS
 from tcm_spacy.text.headings import name_key
+from tcm_spacy.text.lexicon import Term
 from tcm_spacy.text.weights import WEIGHT_STANDARDS
 
 
@@ -27,6 +28,7 @@ def open_inputs(
     herbs_column: str | None,
     by: str | None,
     weights: str | None,
+    terms: Sequence[Term] = (),
     names: Mapping[Path, str] | None = None,
 ) -> Inputs:
     """Open the inputs, and refuse a column that none has before any text is extracted."""
@@ -42,7 +44,9 @@ def open_inputs(
         built_in = f"Without a column, compare by {', '.join(BUILT_IN_GROUPS)}."
         raise InputError(" ".join([f"The input has no column {by!r}.", *listings, built_in]))
     if tables := [] if options.text_columns else opened.herb_tables(herbs_column):
-        records = TableRecords([replace(t, standard=weights or t.standard) for t in tables], by)
+        records = TableRecords(
+            [replace(t, standard=weights or t.standard) for t in tables], by, terms
+        )
         return Inputs(records, opened.files, records.notes, [*opened.left_out, *records.warnings])
     source = RecordSource(paths, options, names=names)
     notes = [note for note in source.notes if note not in source.left_out]

@@ -19,6 +19,7 @@ from tcm_spacy.mining.visits import FINDING_KINDS
 from tcm_spacy.text.dates import find_dates
 from tcm_spacy.text.folding import fold
 from tcm_spacy.text.headings import name_key
+from tcm_spacy.text.lexicon import Term
 from tcm_spacy.text.numerals import read_numeral
 from tcm_spacy.text.parents import parent_terms
 from tcm_spacy.text.terms import builtin_finder
@@ -70,10 +71,12 @@ class TableRecords:
     Args:
         tables: The tables of herbs.
         by: The column that gives each visit's group.
+        terms: The user's own terms, of which the herbs rename what the table has.
     """
 
-    def __init__(self, tables: Sequence[HerbTable], by: str | None) -> None:
+    def __init__(self, tables: Sequence[HerbTable], by: str | None, terms: Sequence[Term]) -> None:
         self._by = by
+        self._own = {fold(t.text): t.normal or t.text for t in terms if t.label == "HERB"}
         self._cases: dict[tuple[str, str], _Case] = {}
         self._bad_rows: list[BadRow] = []
         self._amiss: Counter[str] = Counter()
@@ -121,7 +124,11 @@ class TableRecords:
             else:
                 herbs, is_partial = read_herbs(_cell(row, columns["herb"]), source.standard)
                 visit.doubtful |= is_partial
-            visit.herbs += herbs
+            visit.herbs += map(self._renamed, herbs) if self._own else herbs
+
+    def _renamed(self, herb: Cells) -> Cells:
+        normal = self._own.get(herb["text"])
+        return {**herb, "normal": normal, "in_lexicon": True} if normal else herb
 
     def _visit(self, source: HerbTable, row: Row, key: str, record: str, which: object) -> _Visit:
         """The visit that a row belongs to. It is made, with its case, if this is its first row."""

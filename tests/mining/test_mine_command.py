@@ -138,3 +138,10 @@ def test_results_are_replaced_only_when_asked(mine):
     assert mine(lists, "-o", "out", "--overwrite", "--by", "医生").status == 0
     assert "'=1+1" in set(table("out/group_frequencies.csv").group)
     assert "<b>" in "".join(ElementTree.parse("out/herbs_by_group.svg").getroot().itertext())
+
+
+def test_own_terms_give_standard_names_in_a_table(mine):
+    Path("terms.csv").write_text("米洋参,HERB,西洋参\n", "utf-8")
+    lists = write_lists(["米洋参10g 麦冬10g 五味子6g 黄芪15g", "西洋参6g 麦冬10g"] * 3)
+    assert mine(lists, "-o", "out", "--terms", "terms.csv").status == 0
+    assert table("out/herb_frequencies.csv").set_index("herb").prescriptions["西洋参"] == 6
