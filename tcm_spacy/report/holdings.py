@@ -52,7 +52,8 @@ class Holdings:
         for line in self._spool:
             number, _, whole = line.partition(b" ")
             if int(number) in held:
-                yield int(number), *from_json(whole)
+                key, terms, found = from_json(whole)
+                yield int(number), key, terms, found
 
     def close(self) -> None:
         self._spool.close()

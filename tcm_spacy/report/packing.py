@@ -71,14 +71,14 @@ def parts(
     for row in study.frequencies:
         for name, value in properties_of(row.herb):
             properties[label(property_name(name), value)].append(label("herb", row.herb))
-    terms = builtin_lexicon().terms.items()
+    spellings = builtin_lexicon().terms.items()
     index = {
         "block": BLOCK,
         "strings": list(numbers),
         "records": records,
         "visits": visits,
         "properties": properties,
-        "aliases": {s: t.normal for s, t in terms if t.normal in numbers and s != t.normal},
+        "aliases": {s: t.normal for s, t in spellings if t.normal in numbers and s != t.normal},
         "variants": _variants(),
     }
     yield "index", _packed(index | lists)

@@ -13,7 +13,7 @@ from tcm_spacy.io.tables import Batch
 from tcm_spacy.mining.collector import Collector
 from tcm_spacy.mining.settings import Settings
 from tcm_spacy.report import figures, packing
-from tcm_spacy.report.addresses import address, label
+from tcm_spacy.report.addresses import DoseLabels, address, label
 from tcm_spacy.report.charts import histogram
 from tcm_spacy.report.doubts import doubts_of
 from tcm_spacy.report.holdings import Holdings
@@ -87,7 +87,7 @@ class ReportWriter:
         study = self._collector.study
         dosed = list(study.doses.items())[:_HISTOGRAMS]
         histograms = [histogram(herb, unit, doses) for (herb, unit), doses in dosed]
-        dose_labels = {
+        dose_labels: DoseLabels = {
             (chart.herb, chart.unit, dose): bar.label
             for chart in histograms
             for bar in chart.bars

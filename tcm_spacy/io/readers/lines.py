@@ -29,10 +29,9 @@ class Line(NamedTuple):
     def own(self) -> dict[int, str]:
         """The cells that were typed in this row, by their places."""
         return {
-            at: text
+            at: as_typed(cell).strip()
             for at, cell in enumerate(self.cells)
-            if (text := (cell if type(cell) is str else as_typed(cell)).strip())
-            and at not in self.repeated
+            if not is_blank(cell) and at not in self.repeated
         }
 
 
