@@ -35,6 +35,8 @@ class Analysis:
         self.text = text
         self.lists = lists or installed()
         self.memo: dict[Any, Any] = {}
+        # For results in the offsets of `reading`, which `clean` and `under` can share.
+        self.reading_memo: dict[Any, Any] = {}
         # The offsets inside a user's terms, which our tokenizer has made one token each.
         self.unsplittable: frozenset[int] = frozenset()
 
@@ -46,6 +48,7 @@ class Analysis:
         if key not in self.memo:
             other = self.memo[key] = Analysis(self.text, lists)
             other.folded, other.cleaning, other.reading = self.folded, self.cleaning, self.reading
+            other.reading_memo = self.reading_memo
         return self.memo[key]
 
     @cached_property
@@ -61,7 +64,7 @@ class Analysis:
     def _clean(self) -> "Analysis":
         assert self.cleaning
         clean = Analysis(self.cleaning.chars, self.lists)
-        clean.cleaning = None
+        clean.cleaning, clean.reading_memo = None, self.reading_memo
         return clean
 
     @property

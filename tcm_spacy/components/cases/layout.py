@@ -22,11 +22,11 @@ class Layout(NamedTuple):
 
 def marks_of(known: Analysis) -> list[Mark]:
     """What `tcm_cases` has marked, or else what the packaged tagger marks."""
-    if Mark not in known.memo:
+    if Mark not in known.reading_memo:
         from tcm_spacy.components.cases.tagger import default_tagger
 
-        [known.memo[Mark]] = default_tagger().mark([known])
-    return known.memo[Mark]
+        [known.reading_memo[Mark]] = default_tagger().mark([known])
+    return known.reading_memo[Mark]
 
 
 @once_per_text

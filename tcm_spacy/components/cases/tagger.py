@@ -106,7 +106,7 @@ class CaseTagger(TorchPipe):
 
     def set_annotations(self, docs: Iterable[Doc], found: list[list[Mark]]) -> None:
         for doc, marks in zip(docs, found, strict=True):
-            analysis(doc).memo[Mark] = marks
+            analysis(doc).reading_memo[Mark] = marks
             write_case(doc)
 
 

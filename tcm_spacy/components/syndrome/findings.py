@@ -70,7 +70,7 @@ def examination_clauses(known: Analysis, lists: WordLists | None = None) -> list
     anchors = list(compress(starts, roles))
     clauses: dict[tuple[str, ...], Clause] = {}
     has_finding = False
-    for start, end in _clause_spans(known):
+    for start, end in _clause_spans(whole):
         first, last = bisect_left(starts, start), bisect_left(starts, end)
         own = roles[first:last]
         if not own and bisect_left(anchors, start - _REACH) == bisect_left(anchors, end + _REACH):
