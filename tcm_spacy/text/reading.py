@@ -32,6 +32,8 @@ class Reading(Edited):
 
     def typed(self, text: str, start: int, end: int) -> str:
         """Return chars[start:end] as it was spelt in the input `text`, without markup or wraps."""
+        if not self.moves_offsets and not self._cleaning:
+            return text[start:end]
         first, last = self._span_before_edits(start, end)
         typed = (self._cleaning.chars if self._cleaning else text)[first:last]
         return typed if last - first == end - start else _WRAP.sub("", typed)
