@@ -86,5 +86,7 @@ def builtin_cues(table: str) -> list[Cue]:
 def words(name: str) -> str:
     """A row of data/neighbours.tsv, as a regular expression that matches any of its words."""
     rows = data_rows(DATA / "neighbours.tsv")
-    found = {word for key, patterns in rows if key == name for word in expand_choices(patterns)}
+    found = {
+        word for key, patterns in rows if key == name for word in expand_choices(fold(patterns))
+    }
     return f"(?:{'|'.join(sorted(found, key=lambda word: (-len(word), word)))})"

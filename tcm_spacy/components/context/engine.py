@@ -12,7 +12,7 @@ from tcm_spacy.components.context.cues import (
     Found,
     builtin_cues,
 )
-from tcm_spacy.components.context.forms import BOX_SIGNS
+from tcm_spacy.components.context.forms import without_boxes
 from tcm_spacy.components.context.passage import CLAUSE_END, Passage, passage_of
 from tcm_spacy.components.context.phrases import phrase_scopes
 from tcm_spacy.components.context.results import AFFIRMED, Assertion
@@ -84,9 +84,10 @@ class Engine:
         self, known: Analysis, spans: Sequence[Span], apart: Container[int], prose: bool
     ) -> list[Assertion]:
         passage, setting = passage_of(known), self.setting(known)
+        places = passage.spans_of(spans)
         places = [
             (start if index in apart else self._past_own_cue(passage, start, end, prose), end)
-            for index, (start, end) in enumerate(passage.spans_of(spans))
+            for index, (start, end) in enumerate(without_boxes(passage.chars, places))
         ]
         indices: Sequence[int] = range(len(places))
         if prose:
@@ -107,8 +108,6 @@ class Engine:
 
     def _past_own_cue(self, passage: Passage, start: int, end: int, prose: bool) -> int:
         """A span may take its cue in, as 无压痛 (no tenderness) does. A term such as 无汗 stays."""
-        # A recogniser may also have taken a tick box in.
-        start = end - len(passage.chars[start:end].lstrip(BOX_SIGNS))
         mention = passage.chars[start:end]
         if mention.startswith(self._own_openers):
             cue = max(filter(mention.startswith, self._own_openers), key=len)

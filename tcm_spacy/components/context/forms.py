@@ -8,7 +8,7 @@ from typing import NamedTuple
 from tcm_spacy.components.context.cues import Cue, Found, words
 from tcm_spacy.components.context.passage import ITEM, NEW_LINE
 
-BOX_SIGNS = "□☐☑☒✓✔✅√✗✘■○●"
+_BOX_SIGNS = "□☐☑☒✓✔✅√✗✘■○●"
 _ANY_BOX = re.compile(r"[□☐☑☒✓✔✅√✗✘○]|\[[ x×]?\]|\(×\)")
 _EMPTY = r"[□☐]|\[ ?\]"
 _TICKED = r"[□☐]? ?[✓✔√]|[☑✅]|[\[(][✓✔√][\])]"
@@ -35,6 +35,17 @@ class _Option(NamedTuple):
     box: Found  # its cue is of the kind affirmed or denied
     start: int  # of the words that go with the box
     end: int
+
+
+def without_boxes(chars: str, spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    """Trim the boxes that a recogniser has taken into the edges of its spans."""
+    if not _ANY_BOX.search(chars):
+        return spans
+    trimmed = []
+    for start, end in spans:
+        first = end - len(chars[start:end].lstrip(_BOX_SIGNS))
+        trimmed.append((first, first + len(chars[first:end].rstrip(_BOX_SIGNS))))
+    return trimmed
 
 
 def read_boxes(masked: str) -> tuple[str, list[Ticked]]:

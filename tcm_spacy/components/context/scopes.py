@@ -21,6 +21,8 @@ from tcm_spacy.text.sentences import CLAUSE_ENDS
 _LONGEST_GAP = 14
 _ENDS_A_SCOPE = frozenset({"stop", "affirmed", *STATUS_OF, *TRENDS})
 _JOINS_LIST = re.compile(rf"\s*(?:{words('and')}|[、/])?\s*")
+_RULES_OUT = ("排除", "除外")
+_ORDERS_TEST, _HAS_RESULT = re.compile(words("orders_test")), re.compile(words("has_result"))
 _ALL_OF_THEM = re.compile(words("all"))
 _TOUCHES = re.compile(r"[\s“\"]*(?:甚|再|太)?")
 _OPENS_ITEM = re.compile(rf"(?:^|[,;:。.、?()\s{NEW_LINE}]|诊断)$")
@@ -89,6 +91,8 @@ class Scopes:
                 if index not in self.statuses or self.statuses[index].cue.kind == "uncertain":
                     self.statuses[index] = found
         elif found.cue.direction != "backward":
+            if found.cue.text in _RULES_OUT and self._is_planned(found):
+                found = found._replace(cue=found.cue._replace(kind="uncertain"))
             self.statuses.update(dict.fromkeys(self._forward(found, following, limit), found))
 
     def _apply_trend(self, found: Found, following: int, limit: int) -> None:
@@ -102,6 +106,12 @@ class Scopes:
         else:
             return
         self.trends.update(dict.fromkeys(reached, found))
+
+    def _is_planned(self, found: Found) -> bool:
+        """Whether a ruling out is still to come: 查CT排除肺癌 (do a CT to rule out lung cancer)."""
+        clause = CLAUSE_END.split(self._masked[max(found.start - 20, 0) : found.start])[-1]
+        is_done = self._masked.startswith("了", found.end) or _HAS_RESULT.search(clause)
+        return not is_done and bool(_ORDERS_TEST.search(clause))
 
     def _is_queried(self, span: Span, mark: Found) -> bool:
         """Whether a name is a tentative diagnosis (1.肺炎?) and not the end of a question."""
