@@ -121,7 +121,7 @@ class FineTuning:
         finally:
             # The saved pipeline must not name a temporary folder.
             nlp.config, nlp.meta["performance"] = own, performance
-        round_to_half(nlp.get_pipe(name).model)
+        round_to_half(self.component(name).model)
 
     @contextmanager
     def scored(self, score: Callable[[], Scores], held_out: int) -> Iterator[None]:

@@ -51,6 +51,14 @@ def make_terms(nlp: Language, name: str, labels: list[str], scorer: Scorer | Non
     default_score_weights={"ents_f": 1.0, "ents_p": 0.0, "ents_r": 0.0, "ents_per_type": None},
 )
 def make_ner(nlp: Language, name: str, model: Model, scorer: Scorer | None) -> Pipe:
+    """Make a trainable entity recogniser.
+
+    Args:
+        nlp: The pipeline.
+        name: The component's name. Two recognisers with different names merge their entities.
+        model: The encoder and the network, such as `tcm_spacy.BiLSTMCRF.v1`.
+        scorer: Scores the entities for `nlp.evaluate`.
+    """
     from tcm_spacy.components.entities.ner import EntityRecognizer
 
     return EntityRecognizer(nlp.vocab, model, name, scorer)
@@ -64,6 +72,15 @@ def make_bilstm_crf(
     dropout: float = 0.3,
     learn_rate_scale: float = 1.0,
 ) -> Model:
+    """Build a bidirectional LSTM with a CRF on top of a character encoder.
+
+    Args:
+        encoder: Gives a vector for each character.
+        hidden: The size of the LSTM's state in each direction.
+        depth: The number of LSTM layers.
+        dropout: The share of features that training hides, before and after the LSTM.
+        learn_rate_scale: The learning rate of these layers, as a multiple of the encoder's.
+    """
     from tcm_spacy.core.networks import network_model
 
     build = partial(_build_bilstm_crf, hidden=hidden, depth=depth, dropout=dropout)
@@ -80,6 +97,7 @@ def _build_bilstm_crf(cfg: dict[str, Any], **sizes: Any) -> Any:
 def make_bilstm_softmax(
     encoder: Model, hidden: int = 128, depth: int = 1, dropout: float = 0.3
 ) -> Model:
+    """Build the paper's baseline: `tcm_spacy.BiLSTMCRF.v1` without its CRF."""
     from tcm_spacy.core.networks import network_model
 
     build = partial(_build_bilstm_softmax, hidden=hidden, depth=depth, dropout=dropout)

@@ -1,4 +1,7 @@
-"""`doc.ents`, merged from what each of our components proposes and what the host had."""
+"""Merge the entities of the recogniser, the lexicon and the user's terms into `doc.ents`.
+
+Entities that another component has set are kept wherever ours do not overlap them.
+"""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -106,7 +109,7 @@ def _proposed(found: Proposals) -> dict[tuple[int, int, str], tuple[str, str]]:
 
 
 def entities(doc: Doc) -> list[Entity]:
-    """Those of `doc.ents` that have one of our labels, or that one of our components found."""
+    """Return the entities of `doc.ents` that have one of our labels, or that we found."""
     proposed = _proposed(proposals_of(doc))
     found = []
     for start, end, label, normal, _ in entity_spans(doc):

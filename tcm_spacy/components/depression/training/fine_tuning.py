@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from pathlib import Path
 
-from tcm_spacy.components.depression.results import DEPRESSION
+from tcm_spacy.components.depression.results import DEPRESSION, LabelledText
 from tcm_spacy.components.depression.seeds import load_seeds
 from tcm_spacy.components.depression.training.calibrate import COMPONENT, choose, scores_of, sweep
 from tcm_spacy.components.depression.training.convert import from_own_file
@@ -35,7 +35,7 @@ def fine_tune_depression(run: FineTuning, data: Path, seeds: Path | None = None)
             f"{data} has the classes {', '.join(strangers)}, which have no seeds. "
             f"Give them some with --seeds, or use these: {', '.join(scheme)}."
         )
-    tune = []
+    tune: list[LabelledText] = []
     if len(train) >= 10 * _FEWEST_TO_CALIBRATE:
         train, tune = held_out(train, lambda item: True)
     write_rows(run.work / "train.jsonl", map(asdict, train))

@@ -47,7 +47,7 @@ def _runs(text: str) -> Iterator[str]:
 
 
 def usable_passages(texts: Iterable[str], dev: Iterable[str]) -> Iterator[str]:
-    """Without test text, and without dev text, which would flatter the student's dev score."""
+    """Cut texts into passages, and leave out those that overlap a test set or the dev set."""
     dev_runs = {run for text in dev for run in _runs(text)}
     for text in texts:
         if not is_test_text(text):
@@ -55,7 +55,10 @@ def usable_passages(texts: Iterable[str], dev: Iterable[str]) -> Iterator[str]:
 
 
 def teacher_labels(teachers: Sequence[Language], texts: Iterable[str]) -> Iterator[Labelled]:
-    """The spans that most teachers find. No two of them can overlap: they share a teacher."""
+    """Label each text with the spans that more than half of the teachers find.
+
+    Any two such spans were found by one same teacher, so they cannot overlap.
+    """
     for batch in minibatch(texts, 512):
         votes = [Counter[tuple[int, int, str]]() for _ in batch]
         for teacher in teachers:

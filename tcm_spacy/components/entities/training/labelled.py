@@ -21,7 +21,10 @@ _STOPS = [re.compile(rf"(?s).*[{TYPED_FULL_STOPS}\n]"), re.compile(r"(?s).*[ï¼Œã
 
 
 class Labelled(NamedTuple):
-    """A span's label may be a choice, "A|B". `unknown` labels are not annotated in the text."""
+    """A text and its entities. The label "A or B" is written with a vertical bar between them.
+
+    The labels in `unknown` were not annotated in this text, so they may stand anywhere in it.
+    """
 
     text: str
     spans: list[LabelledSpan]
@@ -33,7 +36,7 @@ def overlaps(span: LabelledSpan, others: Iterable[LabelledSpan]) -> bool:
 
 
 def checked(item: Labelled) -> Labelled:
-    """Spans in order and without blank edges. One that cannot be learnt is an error."""
+    """Sort the spans and trim their blank edges. Raise an error for one that cannot be learnt."""
     spans, done = [], 0
     for start, end, label in sorted(set(item.spans)):
         mention = item.text[start:end]
