@@ -34,7 +34,6 @@ class CoreHerb(NamedTuple):
     prescriptions: int
     share: float
     out_of: int
-    links: int  # to other herbs of the core
     median_grams: float | None
 
 
@@ -61,16 +60,16 @@ def pairs(herbs: Incidence) -> list[Pair]:
 
 
 def core(herbs: Incidence, linked: Sequence[Pair], grams: Mapping[str, float]) -> list[CoreHerb]:
-    """The innermost k-core of the drawn network. If that is in parts, the heaviest of them."""
+    """The heaviest clique of the drawn network: herbs of which every two are often given together.
+
+    A k-core, the other usual choice, joins formulas that share a few herbs and are never combined.
+    """
     drawn = nx.Graph()
     drawn.add_weighted_edges_from((p.herb, p.other, p.prescriptions) for p in linked if p.drawn)
-    if not drawn:
-        return []
-    inner = nx.k_core(drawn)
-    parts = (inner.subgraph(part) for part in nx.connected_components(inner))
-    part = max(parts, key=lambda part: (part.size("weight"), min(part)))
+    cliques = sorted(map(sorted, nx.find_cliques(drawn)))  # so that a tie always ends alike
+    part = max(cliques, key=lambda clique: drawn.subgraph(clique).size("weight"), default=[])
     return [
-        CoreHerb(name, count, count / herbs.total, herbs.total, part.degree[name], grams.get(name))
+        CoreHerb(name, count, count / herbs.total, herbs.total, grams.get(name))
         for name, count in zip(herbs.names, herbs.counts.tolist(), strict=True)
         if name in part
     ]

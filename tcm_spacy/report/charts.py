@@ -53,7 +53,6 @@ class Node(NamedTuple):
     y: float
     radius: float
     records: int
-    angle: float  # degrees, clockwise from the right
 
 
 class Edge(NamedTuple):
@@ -81,6 +80,6 @@ def network(
         angle = 2 * math.pi * position / len(order)
         x, y = (round(_RADIUS * along(angle), 1) for along in (math.cos, math.sin))
         radius = round(12 * math.sqrt(herbs[name] / most), 1)
-        nodes[name] = Node(name, x, y, radius, herbs[name], round(math.degrees(angle), 1))
+        nodes[name] = Node(name, x, y, radius, herbs[name])
     edges = [Edge(nodes[a], nodes[b], count, count / pairs[0][1]) for (a, b), count in pairs]
     return list(nodes.values()), edges

@@ -37,7 +37,7 @@ def _terms(record: Extracted) -> set[Term]:
     return {
         *((kind, name) for kind, (_, find) in DECLARED.terms.items() for name, _ in find(record)),
         *((e["label"].lower(), e["normal"]) for e in entities if e["label"] in _DIAGNOSES),
-        *(("code", code) for entity in entities for code in (entity.get("codes") or {}).values()),
+        *(("code", code) for entity in entities for code in entity.get("codes", {}).values()),
         *(("medication", m["normal"]) for m in found["medications"] if _is_taken(m)),
         *(("depression", phrase["category"]) for phrase in phrases),
     }
@@ -64,6 +64,7 @@ class ReportWriter:
         self._holdings = Holdings(most_records, path.parent)
         self._records = 0
         self._terms: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self._coded: dict[str, str] = {}  # a name for each code, to show beside it
         self._doubts: list[list[Any]] = []
         self._unknown_herbs: set[str] = set()
 
@@ -74,6 +75,7 @@ class ReportWriter:
             terms = _terms(record)
             for kind, name in terms:
                 self._terms[kind][name] += 1
+            self._coded |= {row["code"]: row["name"] for row in record.found["codes"]}
             doubts = list(doubts_of(record.found, self._unknown_herbs))
             self._doubts += [[record.number, record.id, chinese(d.kind), *d[1:]] for d in doubts]
             self._holdings.offer(record, terms, has_doubts=bool(doubts))
@@ -81,7 +83,15 @@ class ReportWriter:
     def _top_terms(self, kind: str) -> list[tuple[str, int, str]]:
         named = ((packing.term_name(kind, name), n) for name, n in commonest(self._terms[kind]))
         top = list(named)[:_TOP_TERMS]
-        return [(name, n, address("records", n, [label(kind, name)])) for name, n in top]
+        glosses = self._coded if kind == "code" else {}
+        return [
+            (
+                f"{name} {glosses.get(name, '')}".strip(),
+                n,
+                address("records", n, [label(kind, name)]),
+            )
+            for name, n in top
+        ]
 
     def finish(self) -> list[str]:
         study = self._collector.study

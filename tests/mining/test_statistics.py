@@ -4,7 +4,6 @@ import random
 from collections import Counter
 from itertools import combinations
 
-import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
@@ -126,9 +125,15 @@ def test_pairs_and_their_core(cases, tables):
     pairs = tables["herb_pairs"]
     ours = {frozenset([row.herb, row.other]): row.prescriptions for row in pairs.itertuples()}
     assert ours == {pair: count for pair, count in counts.items() if count > 1}
-    depth = nx.core_number(nx.from_pandas_edgelist(pairs[pairs.drawn], "herb", "other"))
-    innermost = {herb for herb in depth if depth[herb] == max(depth.values())}
-    assert set(tables["core_prescription"].herb) == innermost
+    drawn = {frozenset([row.herb, row.other]) for row in pairs[pairs.drawn].itertuples()}
+
+    def weight(herbs):
+        links = list(map(frozenset, combinations(herbs, 2)))
+        return sum(counts[link] for link in links) * drawn.issuperset(links)
+
+    herbs = sorted(set().union(*drawn))
+    heaviest = max(weight(some) for size in range(2, 8) for some in combinations(herbs, size))
+    assert weight(tables["core_prescription"].herb) == heaviest
 
 
 def test_profiles_count_each_use_of_a_herb():

@@ -245,3 +245,13 @@ def test_a_histogram_keeps_every_dose():
     assert sum(count for _, count in bars) == chart.total == 75
     assert chart.median == 10
     assert histogram("黄芪", "g", Counter({6: 1, 9: 1})).median == 7.5
+
+
+def test_medications_codes_and_time_are_shown(open_page, nlp, tmp_path):
+    text = "既往有高血压病史。诊断：2型糖尿病。口服二甲双胍0.5g，每日三次。已停用阿司匹林。"
+    (tmp_path / "a.html").write_text('<meta charset="utf-8">' + show(nlp(text)).html, "utf-8")
+    page = open_page(tmp_path / "a.html")
+    rows = [row.split() for row in page.locator(".medications tr").all_inner_texts()]
+    assert rows[1:] == [["二甲双胍", "0.5", "g", "3", "口服", "在用"], ["阿司匹林", "已停"]]
+    assert page.inner_text(".findings .past").startswith("既往 高血压")
+    assert "E11" in page.inner_text(".findings")
