@@ -194,6 +194,6 @@ def test_an_unrelated_pipeline_loads_none_of_our_components():
         "import spacy, sys; spacy.blank('en');"
         "print([m for m in sys.modules if m.startswith(('tcm_spacy.core.nn', 'rjieba', 'opencc'))"
         " or m.startswith('tcm_spacy.components.') and m.count('.') > 2"
-        " and not m.endswith('.results')], 'tcm_spacy' in sys.modules)"
+        " and not m.endswith(('.results', '.tables', '.marks'))], 'tcm_spacy' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[] True"

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from tcm_spacy.cli import main
+
 ROOT = Path(__file__).parent.parent
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), *ROOT.glob("components/*.md")])
 EXAMPLE = re.compile(r"^```python\n(.*?)^```\n(?:\n```text\n(.*?)^```)?", re.DOTALL | re.MULTILINE)
@@ -26,6 +28,21 @@ def test_examples_run_and_print_what_the_page_shows(page, tmp_path, monkeypatch,
         exec(compile(code, name(page), "exec"), variables)
         printed = capsys.readouterr().out
         assert not shown or printed == shown
+
+
+def commands(page):
+    return re.findall(r"^tcm-spacy (.*)", (ROOT / page).read_text("utf-8"), re.MULTILINE)
+
+
+def test_the_commands_of_the_guide_run_in_order(tmp_path, monkeypatch):
+    assert commands("docs/guide.md") == commands("docs/guide.zh-CN.md")
+    shutil.copytree(ROOT / "assets/samples", tmp_path / "assets/samples")
+    monkeypatch.chdir(tmp_path)
+    for command in commands("docs/guide.md"):
+        with pytest.raises(SystemExit) as stop:
+            main(command.split())
+        assert not stop.value.code, command
+    assert (tmp_path / "corrected_study/herb_frequencies.csv").exists()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=name)
