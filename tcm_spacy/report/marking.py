@@ -23,6 +23,7 @@ class Piece:
     names: list[str] = field(default_factory=list)  # the standard names that a search finds it by
     lines: list[tuple[int, str]] = field(default_factory=list)  # each line's lane, and its shape
     tag: str | None = None  # shown after it
+    is_target: bool = False  # whether an entry of the list of doubts may lead to it
 
 
 def assertion_classes(finding: Cells) -> list[str]:
@@ -111,6 +112,9 @@ def pieces_of(found: Cells) -> list[Piece]:
         doubt = ["doubtful"] * row["doubtful"]
         title = "，".join([row["entity"] or chinese(row["kind"]), *map(chinese, doubt)])
         pieces.mark(row, ["quantity", *doubt], title)
+    unsure = [h for h in herbs if h["doubtful"] or not h["in_lexicon"]]
+    for span in (*unsure, *phrases, *(row for row in measurements if row["doubtful"])):
+        pieces.all[pieces.index[span["start"]]].is_target = True
     measured: defaultdict[int, set[int]] = defaultdict(set)
     for row in linked:
         measured[row["start"]].add(row["entity_start"])

@@ -6,6 +6,8 @@ from base64 import b64encode
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import count, islice
+from pathlib import Path
+from tempfile import TemporaryFile
 from typing import Any
 
 from tcm_spacy.core.tables import Cells
@@ -25,7 +27,7 @@ _OPENING = 30  # characters of a record that its entry in the list shows
 
 def _packed(value: Any) -> str:
     text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-    return b64encode(zlib.compress(text.encode(errors="replace"), 4)).decode()
+    return b64encode(zlib.compress(text.encode(errors="replace"))).decode()
 
 
 def _variants() -> dict[str, str]:
@@ -41,6 +43,18 @@ def _names(found: Cells) -> Iterable[str]:
     herbs = [herb["normal"] for visit in found["visits"] for herb in visit["herbs"]]
     findings = (*found["entities"], *found["medications"])
     return dict.fromkeys(herbs + [name for finding in findings for name in names_of(finding)])
+
+
+def index_first(parts: Iterable[tuple[str, str]], folder: Path) -> Iterator[tuple[str, str]]:
+    """The index is made last and needed first, so the other parts wait on disk in `folder`."""
+    with TemporaryFile("w+", encoding="ascii", dir=folder) as waiting:
+        for name, data in parts:
+            if name == "index":
+                yield name, data
+            else:
+                print(name, data, file=waiting)
+        waiting.seek(0)
+        yield from ((name, data) for name, data in map(str.split, waiting))
 
 
 def parts(

@@ -105,6 +105,7 @@ class ReportWriter:
         }
         bad_rows = [[r.source, r.row, r.id, chinese(r.reason)] for r in self._collector.bad_rows]
         lists = {"doubts": self._doubts, "badRows": bad_rows}
+        parts = packing.parts(self._holdings, study, dose_labels, lists)
         held = len(self._holdings.numbers)
         stream(
             "report.html",
@@ -123,7 +124,7 @@ class ReportWriter:
             summary=study.summary,
             histograms=histograms,
             figures={name: Markup(svg) for name, svg in figures.drawn(study, linked=True)},
-            parts=packing.parts(self._holdings, study, dose_labels, lists),
+            parts=packing.index_first(parts, self._path.parent),
             **figures.HELPERS,
         )
         if held < self._records and self._most:

@@ -48,7 +48,7 @@ function describeList(state, rows, finder) {
 
 function listEntry(row, listState, words) {
   const { number, id, opening } = row.record;
-  const title = [id.length > 18 ? `…${id.slice(-17)}` : id, row.visit && `第 ${row.visit} 诊`, row.herb];
+  const title = [id.length > 24 ? `…${id.slice(-23)}` : id, row.visit && `第 ${row.visit} 诊`, row.herb];
   const href = addressWith(listState, { record: number, visit: row.visit, herb: row.herb });
   const entry = make("a", { href, title: id }, make("b", {}, title.filter(Boolean).join(" ")), make("span", {}, row.around ?? opening));
   for (const word of words) for (const line of entry.children) markText(line, word.pattern);

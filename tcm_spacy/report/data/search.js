@@ -1,14 +1,17 @@
 // Finds records and marks what was found. `index` is made by packing.py.
 const unpacked = new Map();
 
+async function decompress(name) {
+  // A part has been read whole once the element after it is there.
+  while (!document.getElementById(name)?.nextElementSibling) await new Promise(wake => setTimeout(wake, 15));
+  const binary = atob(document.getElementById(name).textContent);
+  const bytes = new Uint8Array(binary.length);
+  for (let at = 0; at < bytes.length; at++) bytes[at] = binary.charCodeAt(at);
+  return new Response(new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"))).json();
+}
+
 function unpack(name) {
-  if (!unpacked.has(name)) {
-    const binary = atob(document.getElementById(name).textContent);
-    const bytes = new Uint8Array(binary.length);
-    for (let at = 0; at < bytes.length; at++) bytes[at] = binary.charCodeAt(at);
-    const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
-    unpacked.set(name, new Response(stream).json());
-  }
+  if (!unpacked.has(name)) unpacked.set(name, decompress(name));
   return unpacked.get(name);
 }
 
