@@ -17,7 +17,7 @@ from tcm_spacy.io.extraction import Pipeline, Result, Task, extract, joined, use
 from tcm_spacy.io.readers import InputError
 
 _TIMEOUT_UNIT = 100_000  # characters
-_WORKER_MEMORY = 700 << 20  # bytes
+_WORKER_MEMORY = 900 << 20  # bytes
 _MOST_WORKERS = 32  # more would wait for the one process that writes
 # A forked worker shares the pipeline that is already loaded. Only Linux forks safely.
 FORKS = sys.platform == "linux"
