@@ -40,7 +40,12 @@ STEPS = {
     "assemble": ("training.assembly", "Put separately trained components into one pipeline."),
 }
 
-Data = Annotated[Path, typer.Argument(exists=True, metavar="DATA", help="Your labelled data.")]
+Data = Annotated[
+    Path,
+    typer.Argument(
+        exists=True, metavar="DATA", envvar="TCM_SPACY_DATA", help="Your labelled data."
+    ),
+]
 Output = Annotated[
     Path, typer.Option("--output", "-o", metavar="MODEL", help="The pipeline's new folder.")
 ]
