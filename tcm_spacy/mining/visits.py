@@ -5,8 +5,8 @@ from bisect import bisect_right
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import chain
-from operator import itemgetter
+from itertools import chain, starmap
+from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 from tcm_spacy.components.context.results import is_affirmed
@@ -26,6 +26,7 @@ BUILT_IN_GROUPS = ("source", "sex", "year")
 _HERB_CELLS = itemgetter(
     "normal", "dose", "dose_max", "unit", "grams", "processing", "doubtful", "in_lexicon"
 )
+_NAME = attrgetter("name")
 _DATE = re.compile(r"((?:19|20)\d\d)[-/.年]\d\d?[-/.月]\d\d?(?:日|[ T]\d.*)?")
 
 Finding = tuple[str, str]  # its kind and its name
@@ -55,7 +56,7 @@ class Visit:
 
     @property
     def names(self) -> list[str]:
-        return [herb.name for herb in self.herbs]
+        return [*map(_NAME, self.herbs)]
 
     def stated(self, kind: str) -> list[str]:
         """The findings of one of FINDING_KINDS, or the ELEMENTS of the stated syndromes."""
@@ -69,11 +70,6 @@ def _elements_of(syndrome: str) -> list[str]:
     return elements_named(syndrome, "SYNDROME")
 
 
-def herb_of(cells: Cells) -> Herb:
-    """The herb in an item of `visits[].herbs`."""
-    return _herb(*_HERB_CELLS(cells))
-
-
 @lru_cache(maxsize=1 << 16)  # equal herbs share one object, or a million would fill the memory
 def _herb(
     normal: str,
@@ -85,6 +81,7 @@ def _herb(
     doubtful: bool,
     in_lexicon: bool,
 ) -> Herb:
+    """The herb in the cells of an item of `visits[].herbs`."""
     if doubtful or dose_max or not dose:  # a range is no dose to count either
         return Herb(normal, None, "", processing, False, doubtful, in_lexicon)
     if grams is None:
@@ -92,8 +89,10 @@ def _herb(
     return Herb(normal, grams, "g", processing, grams != dose, False, in_lexicon)
 
 
-def distinct(herbs: Iterable[Herb]) -> tuple[Herb, ...]:
+def distinct(herbs: tuple[Herb, ...]) -> tuple[Herb, ...]:
     """Each herb once. One that is listed in two forms, such as raw and fried, has no one dose."""
+    if len({*map(_NAME, herbs)}) == len(herbs):
+        return herbs
     by_name: dict[str, Herb] = {}
     for herb in herbs:
         first = by_name.setdefault(herb.name, herb)
@@ -113,7 +112,8 @@ def findings_of(entities: Iterable[Cells]) -> tuple[list[Finding], list[str]]:
             continue
         names = entity["parents"] or [entity["normal"]]
         if is_affirmed(entity):
-            present |= dict.fromkeys((kind, name) for name in names)
+            for name in names:
+                present[kind, name] = None
         elif (kind, entity["status"], entity["subject"]) == ("symptom", "absent", "patient"):
             absent |= dict.fromkeys(names)
     return list(present), [name for name in absent if ("symptom", name) not in present]
@@ -163,7 +163,7 @@ def visits_of(record: Extracted, by: str | None = None) -> Iterator[Visit]:
             record.id,
             visit["number"],
             (record.source, record.id),
-            distinct(map(herb_of, visit["herbs"])),
+            distinct((*starmap(_herb, map(_HERB_CELLS, visit["herbs"])),)),
             *findings_of(entities),
             group=_group_of(record, visit, by) if by else "",
             doubtful=visit["doubtful"],

@@ -13,6 +13,7 @@ from tcm_spacy.report.plain_rules import explained
 from tcm_spacy.report.templates import amount, chinese, render
 
 _AROUND = 14  # characters on each side of a word of evidence
+_amount = lru_cache(maxsize=1024)(amount)
 _SUMMARISED = (*(kind.upper() for kind in FINDING_KINDS), "PRINCIPLE")
 
 
@@ -69,7 +70,7 @@ def _findings(entities: list[Cells]) -> Iterator[str]:
 
 
 def _dose(herb: Cells) -> str:
-    return "剂量存疑" if herb["doubtful"] else amount(herb["dose"], herb["dose_max"], herb["unit"])
+    return "剂量存疑" if herb["doubtful"] else _amount(herb["dose"], herb["dose_max"], herb["unit"])
 
 
 def _herbs(herbs: Sequence[Cells], earlier: Sequence[Cells]) -> Iterator[str]:

@@ -1,7 +1,7 @@
 """The templates under data/, and the Chinese words for our codes."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,7 @@ def _words() -> dict[str, str]:
     return CHINESE_NAMES | {row[0]: row[1] for row in data_rows(DATA / "words.tsv")}
 
 
+@lru_cache(maxsize=1024)
 def chinese(code: str | None) -> str:
     """A code without a word, such as a user's own label, is shown as it is."""
     return _words().get(code or "", code or "")
