@@ -21,7 +21,7 @@ EXTRAS = {
 EXTRAS["dev"] = [
     *(requirement for extra in EXTRAS.values() for requirement in extra),
     *("hypothesis", "setuptools>=77", "import-linter", "mypy~=2.5.0", "pytest", "ruff~=0.17.8"),
-    *("jieba", "openpyxl", "playwright", "pypdfium2", "spacy-pkuseg", "xlsxwriter", "xlwt"),
+    *("jieba", "openpyxl", "playwright", "pypdfium2", "spacy-pkuseg", "xlwt"),
 ]
 
 # spaCy finds a registered name here when tcm_spacy has not been imported yet.
@@ -118,6 +118,7 @@ setup(
         "tqdm>=4.70",
         "typer>=0.35",
         "xlrd>=2.0",
+        "xlsxwriter>=3.3,<4",
     ],
     extras_require=EXTRAS,
     entry_points=ENTRY_POINTS,

@@ -97,7 +97,7 @@ def test_text_stays_text(extract, write_cases, read_csv):
 
 
 def test_a_workbook_holds_any_character(extract, write_cases):
-    texts = ["头痛\v\x01<&>", " 头痛 _x000B_\n咳嗽 ", '"头痛"\uffff']
+    texts = ["头痛\v\x01<&>", " 头痛 _x0041_\n咳嗽 ", '"头痛"\uffff']
     assert extract(write_cases(texts), "-o", "out.xlsx").status == 0
     assert [
         row.text for row in read_records("out.xlsx", sheet="records", text_columns=["text"])

@@ -1,17 +1,18 @@
 """An Excel workbook with one sheet a table. What exceeds Excel's limits moves, and is not cut."""
 
-import re
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
+from xlsxwriter import Workbook
+from xlsxwriter.exceptions import FileCreateError, InvalidWorksheetName
+from xlsxwriter.utility import xl_rowcol_to_cell
 
 from tcm_spacy.io.readers import InputError
 from tcm_spacy.io.tables import Rows
 from tcm_spacy.io.writers.tables import CELL_LENGTH, SHEET_ROWS
-from tcm_spacy.io.writers.xlsx import Sheet, column_letters, save_workbook
 
-_TITLE = re.compile(r"[^][:*?/\\]{1,31}")
 SHEET_COLUMNS = 16_384
 _PIECE = CELL_LENGTH // 2  # Excel counts a rare character as two
 _LONG_TEXTS = pa.schema(
@@ -20,26 +21,38 @@ _LONG_TEXTS = pa.schema(
 _WIDE = {"text": 24, "context": 50, "reason": 24, "rule": 40, "evidence": 30}
 
 
+@dataclass
+class _Sheet:
+    cells: Any
+    number: int  # among the sheets of its table
+    row: int = 0
+
+
 class WorkbookSink:
     def __init__(self, path: Path) -> None:
-        self._path = path
-        self._all: list[Sheet] = []
-        self._sheets: dict[str, list[Sheet]] = {}  # by table
+        options = {"constant_memory": True, "tmpdir": str(path.parent), "use_zip64": True}
+        self._book = Workbook(path, options)
+        self._bold = self._book.add_format({"bold": True})
+        self._sheets: dict[str, _Sheet] = {}
         self._notes: dict[str, None] = {}
 
     def append(self, table: str, schema: pa.Schema, rows: Rows) -> None:
         if len(schema) > SHEET_COLUMNS:
             self._append_in_strips(table, schema, rows)
             return
-        sheet = self._sheets[table][-1] if table in self._sheets else self._open(table, schema)
-        texts = [at for at, kind in enumerate(schema.types) if kind == pa.string()]
-        while rows:
-            if sheet.rows == SHEET_ROWS:
-                sheet = self._open(table, schema)
+        sheet = self._sheets.get(table) or self._open(table, schema, 1)
+        for row in rows:
+            if sheet.row + 1 == SHEET_ROWS:
+                sheet = self._open(table, schema, sheet.number + 1)
                 self._notes[f"{table} is too long for a sheet, and goes on in {table}_2."] = None
-            room = SHEET_ROWS - sheet.rows
-            sheet.append(self._fitted(sheet, row, texts) for row in rows[:room])
-            rows = rows[room:]
+            sheet.row += 1
+            for column, value in enumerate(row):
+                if isinstance(value, str):
+                    self._write_text(sheet, column, value)
+                elif isinstance(value, bool):
+                    sheet.cells.write_boolean(sheet.row, column, value)
+                elif value is not None:
+                    sheet.cells.write_number(sheet.row, column, value)
 
     def _append_in_strips(self, table: str, schema: pa.Schema, rows: Rows) -> None:
         """Each strip of columns keeps the record number and the id."""
@@ -51,34 +64,40 @@ class WorkbookSink:
                 f"{table}-{number}", strip, [r[:2] + r[start : start + width] for r in rows]
             )
 
-    def _open(self, table: str, schema: pa.Schema) -> Sheet:
-        earlier = self._sheets.setdefault(table, [])
-        title = f"{table}_{len(earlier) + 1}" if earlier else table
-        if not _TITLE.fullmatch(title):
-            raise InputError(f"Excel allows no sheet named {title!r}. Rename that table.")
-        widths = [_WIDE.get(name, 11) for name in schema.names]
-        earlier.append(Sheet(title, schema.names, widths, self._path.parent))
-        self._all.append(earlier[-1])
-        return earlier[-1]
+    def _open(self, table: str, schema: pa.Schema, number: int) -> _Sheet:
+        title = table if number == 1 else f"{table}_{number}"
+        try:
+            cells = self._book.add_worksheet(title)
+        except InvalidWorksheetName:
+            raise InputError(f"Excel allows no sheet named {title!r}. Rename that table.") from None
+        cells.freeze_panes(1, 0)
+        for column, name in enumerate(schema.names):
+            cells.write_string(0, column, name, self._bold)
+            cells.set_column(column, column, _WIDE.get(name, 11))
+        self._sheets[table] = _Sheet(cells, number)
+        return self._sheets[table]
 
-    def _fitted(self, sheet: Sheet, row: list[Any], texts: list[int]) -> list[Any]:
-        """The sheet's next row, with any text that is too long for a cell moved elsewhere."""
-        for column in texts:
-            text = row[column]
-            if text and len(text) > _PIECE and len(text.encode("utf-16-le")) // 2 > CELL_LENGTH:
-                place = [sheet.title, f"{column_letters(column)}{sheet.rows + 1}"]
-                starts = enumerate(range(0, len(text), _PIECE), 1)
-                pieces = [[*place, part, text[at : at + _PIECE]] for part, at in starts]
-                self.append("long_texts", _LONG_TEXTS, pieces)
-                self._notes["Texts too long for a cell are in the sheet long_texts."] = None
-                row = row.copy()  # other writers share it
-                row[column] = f"【共 {len(text):,} 字，全文见工作表 long_texts】{text[:200]}…"
-        return row
+    def _write_text(self, sheet: _Sheet, column: int, text: str) -> None:
+        if len(text) > _PIECE and len(text.encode("utf-16-le")) // 2 > CELL_LENGTH:
+            place = [sheet.cells.name, xl_rowcol_to_cell(sheet.row, column)]
+            starts = enumerate(range(0, len(text), _PIECE), 1)
+            pieces = [[*place, part, text[at : at + _PIECE]] for part, at in starts]
+            self.append("long_texts", _LONG_TEXTS, pieces)
+            self._notes["Texts too long for a cell are in the sheet long_texts."] = None
+            text = f"【共 {len(text):,} 字，全文见工作表 long_texts】{text[:200]}…"
+        if text.startswith("<r>") and text.endswith("</r>"):
+            # XlsxWriter would take it for its own markup.
+            sheet.cells.write_rich_string(sheet.row, column, text[0], text[1], text[2:])
+        else:
+            sheet.cells.write_string(sheet.row, column, text)
 
     def finish(self) -> list[str]:
-        save_workbook(self._path, self._all)
+        try:
+            self._book.close()
+        except FileCreateError as error:
+            raise error.args[0] from None
         return list(self._notes)
 
     def close(self) -> None:
-        for sheet in self._all:
-            sheet.close()
+        for sheet in self._book.worksheets():
+            sheet.row_data_fh.close()
