@@ -25,6 +25,7 @@ _STANDARD = "pharmacy"  # 1 钱 is 3 g, as in the default pipeline
 _VISIT_HERBS = "visit_herbs"
 _COMPANIONS = ("records", "cases", "visits", "entities")
 _TERM_SEPARATOR = re.compile(r"[,，、;；。|\n]+")
+_SPREAD = 3  # columns of single herbs; two may be a typed name beside its standard name
 _KNOWN_TERMS = 0.8  # the share of known terms above which a column is a list and not prose
 
 
@@ -143,9 +144,14 @@ def _layout(table: Table, id_column: str | None, herbs_column: str | None) -> He
     others = (column for column in cells if column != herb)
     if not herbs_column and any(_is_prose(c, cells[c], kinds.get(c)) for c in others):
         return None
+    sizes = [len({h["text"] for h in read_herbs(cell, _STANDARD).herbs}) for cell in cells[herb]]
+    if median(sizes or [0]) == 1 and len(lists) >= _SPREAD:
+        raise InputError(
+            f"{table.name} seems to have one herb a column. Join each row's herbs in one cell, "
+            "for example with Excel's TEXTJOIN, and name that column with --herbs-column."
+        )
     if not table.has_header and not herbs_column:
         raise InputError(f"{table.name} seems to have no header. Add a row of column names.")
-    sizes = [len({h["text"] for h in read_herbs(cell, _STANDARD).herbs}) for cell in cells[herb]]
     one_a_row = median(sizes or [0]) == 1 and bool({"id", "prescription"} & set(named))
     if len(lists) > 1 and not herbs_column and not _columns_for("herb", table):
         raise InputError(

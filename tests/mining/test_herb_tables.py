@@ -90,3 +90,8 @@ def test_the_table_of_mined_visits_can_be_mined_again():
     rows = [(n // 2, "咳嗽", "桔梗6g 生姜3片" if n else "上方加桔梗") for n in range(12)]
     first = mined(rows, ["id", "症状", "处方"])
     pd.testing.assert_frame_equal(mine(first)["mined_visits"], first)
+
+
+def test_the_first_of_several_columns_of_herbs_is_not_taken_for_the_whole():
+    with pytest.raises(ValueError, match="one herb a column"):
+        mined([(n, "黄芪", "白术", "防风") for n in range(6)], ["id", "中药", "中药2", "中药3"])
