@@ -75,11 +75,21 @@ class TermFinder:
         normal = self._listed_form(chars, label)
         if chars in self.user.terms:
             return normal
+        if label == "DISEASE" and self._names_a_tcm_disease(chars):
+            return chars
         if label == "SYMPTOM" and normal not in self.builtin.terms:
             plain = _ADVERBS.sub("", normal)
             if len(plain) == 1 or plain in self.builtin.terms:
                 return full_name(self._listed_form(plain, label))
         return in_fixed_order(normal, label) if label in FEATURED_LABELS else normal
+
+    def _names_a_tcm_disease(self, chars: str) -> bool:
+        """Whether a symptom's word is also a diagnosis, which the lexicon lists with 病 after it.
+
+        As a diagnosis, 泄泻 (diarrhoea) keeps its name, and does not become the symptom 腹泻.
+        """
+        found = (self.builtin.terms.get(spelling) for spelling in (chars, f"{chars}病"))
+        return [term and term.label for term in found] == ["SYMPTOM", "DISEASE"]
 
     def _listed_form(self, chars: str, label: str) -> str:
         """The normal form that `find` gives. Trained models read it, so it must not change."""

@@ -200,3 +200,8 @@ def test_the_default_keeps_its_accuracy_on_the_samples(nlp, samples):
     pairs = [(set(item.spans), {e[:3] for e in entities(nlp(item.text))}) for item in items]
     hits = sum(len(gold & found) for gold, found in pairs)
     assert 2 * hits / sum(len(gold) + len(found) for gold, found in pairs) >= 0.9
+
+
+@pytest.mark.parametrize(("text", "normal"), [("中医诊断：泄泻", "泄泻"), ("近日泄泻三次", "腹泻")])
+def test_a_diagnosis_keeps_its_name_where_the_symptom_has_another(nlp, text, normal):
+    assert [ent.kb_id_ for ent in nlp(text).ents] == [normal]
