@@ -2,20 +2,19 @@
 
 import json
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import torch
-from numpy.typing import NDArray
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
+from spacy.util import load_model
 from torch import Tensor
 
 from tcm_spacy.components.context import assess
-from tcm_spacy.components.depression.candidates import CandidateFinder, Candidates
+from tcm_spacy.components.depression.candidates import CandidateFinder
 from tcm_spacy.components.depression.diagnosis import stated_diagnosis
 from tcm_spacy.components.depression.loss import MARGIN, lesson_loss
 from tcm_spacy.components.depression.matching import Encode, Matcher, PhraseMatch, Thresholds
@@ -27,7 +26,7 @@ from tcm_spacy.components.depression.results import (
     DepressionSymptom,
 )
 from tcm_spacy.components.depression.scoring import class_scores
-from tcm_spacy.components.depression.screening import Screen
+from tcm_spacy.components.depression.screening import screen_score
 from tcm_spacy.components.depression.seeds import (
     BUILTIN_SEEDS,
     EXPLICIT_SELF_HARM,
@@ -45,12 +44,17 @@ from tcm_spacy.text.labels import labels_with
 from tcm_spacy.text.tables import read_text
 
 _CASE_RECORD_TERMS = labels_with("case_record")
+_HOSPITAL_TERMS = ("DRUG", "LAB_TEST", "DISEASE")
 _PLAIN_SELF_HARM = 0.86
-_DERIVED = ("matcher", "screen", "_finder")
+_DERIVED = ("matcher", "_finder")
 
 
 class DepressionMatcher(TorchPipe):
-    """`cfg` holds seeds, those that the network was trained on, phrases, triggers, ε and trees."""
+    """Finds the phrases of a text that lie near a seed, and writes `doc._.depression`.
+
+    `cfg` holds the `seeds`, those that the network was trained on, the mined `phrases`, the
+    `triggers` without which a clause is skipped, the thresholds (ε) and the `screen`.
+    """
 
     sentence_encoder: Encode | None = None  # takes the network's place
 
@@ -65,10 +69,23 @@ class DepressionMatcher(TorchPipe):
         nlp: Language | None = None,
         seeds: Path | None = None,
         phrases: Path | None = None,
+        base: str | None = None,
     ) -> None:
+        """Make a new network, or start from the weights of a trained one.
+
+        Args:
+            get_examples: Not used, since the classes come from the seeds.
+            nlp: Not used.
+            seeds: A file of classes and their seeds, in place of the built-in ten.
+            phrases: A file of mined phrases, one a line, that are always candidates.
+            base: The name or folder of a pipeline whose `tcm_depression` has the same sizes.
+        """
         scheme = load_seeds(seeds or BUILTIN_SEEDS)
         mined = fold(read_text(phrases)).split() if phrases else []
         self.build({"seeds": scheme, "trained_seeds": scheme, "phrases": mined, "epsilon": MARGIN})
+        if base:
+            trained: Any = load_model(base, enable="tcm_depression").get_pipe("tcm_depression")
+            self.network.load_state_dict(trained.network.state_dict())
 
     def build(self, cfg: dict[str, Any]) -> None:
         super().build(cfg)
@@ -86,7 +103,7 @@ class DepressionMatcher(TorchPipe):
 
     @cached_property
     def matcher(self) -> Matcher:
-        encode = self.sentence_encoder or partial(_encode, self.network)
+        encode = self.sentence_encoder or self.network.encode
         seeds: Seeds = self.cfg["seeds"]
         thresholds = Thresholds(self.cfg["epsilon"], self.cfg.get("class_epsilon", {}))
         phrases = self.cfg.get("phrases", ())
@@ -106,10 +123,11 @@ class DepressionMatcher(TorchPipe):
             class_triggers=None if untrained else self.cfg.get("class_triggers"),
         )
 
-    @cached_property
-    def screen(self) -> Screen | None:
-        trees = self.cfg.get("screen")
-        return Screen(trees) if trees and set(trees["classes"]) == set(self.labels) else None
+    def _screen_score(self, affirmed: set[str]) -> float | None:
+        screen = self.cfg.get("screen")
+        if affirmed and screen and set(screen["classes"]) == set(self.labels):
+            return screen_score(screen["trees"], affirmed)
+        return None
 
     @cached_property
     def _finder(self) -> CandidateFinder:
@@ -128,7 +146,7 @@ class DepressionMatcher(TorchPipe):
             affirmed = {symptom.category for symptom in symptoms if symptom.is_affirmed}
             result = Depression(
                 symptoms,
-                screen_score=self.screen(affirmed) if self.screen and known.text.strip() else None,
+                screen_score=self._screen_score(affirmed),
                 self_harm_mentioned=any(
                     symptom.category == SELF_HARM and symptom.status != "absent"
                     for symptom in symptoms
@@ -186,19 +204,14 @@ def _phrases(seeds: Seeds) -> set[str]:
     return {seed for group in seeds.values() for seed in group}
 
 
-@torch.inference_mode()
-def _encode(network: Any, candidates: Candidates) -> NDArray[np.float32]:
-    starts, ends = (torch.from_numpy(x).to(network.chars.device) for x in candidates[1:])
-    return network(candidates.text, starts, ends).numpy(force=True)
-
-
 def _credible(known: Analysis, matches: list[PhraseMatch]) -> list[PhraseMatch]:
-    """Case records speak of death and knives as prognosis and surgery: self-harm must be plain."""
+    """Records speak of death, knives and doses as treatment, so there self-harm must be plain."""
     kept = [m for m in matches if m.category != SELF_HARM or m.score >= _PLAIN_SELF_HARM]
     if len(kept) == len(matches):
         return matches
     is_case_record = sum(term.label in _CASE_RECORD_TERMS for term in known.terms) >= 2
-    return kept if is_case_record else matches
+    is_hospital_note = sum(term.label in _HOSPITAL_TERMS for term in known.terms) >= 4
+    return kept if is_case_record or is_hospital_note else matches
 
 
 def _symptoms(known: Analysis, matches: list[PhraseMatch]) -> list[DepressionSymptom]:

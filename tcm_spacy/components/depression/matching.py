@@ -60,7 +60,8 @@ class Matcher:
 
     `explicit` finds seeds that match likewise, but only where the encoder has found nothing.
     With `triggers`, a match must hold one of them, and a clause without any is skipped unread.
-    A class in `class_triggers` needs one from its own list as well.
+    A match of a class in `class_triggers` needs one from that list as well, unless it reaches ε
+    without the lower threshold of its class and holds no number.
     """
 
     def __init__(
@@ -83,6 +84,7 @@ class Matcher:
         self._class_of = {text: name for text, (name, _) in zip(folded, self._seeds, strict=True)}
         self._triggers = AhoCorasick(triggers) if triggers else None
         self._class_triggers = {k: AhoCorasick(v) for k, v in (class_triggers or {}).items()}
+        self._epsilon = thresholds.epsilon
         self._cores = AhoCorasick([seed.removeprefix("很") or seed for seed in folded])
         self._candidates = CandidateFinder([*phrases, *folded], word_runs=word_runs)
         self._vectors = np.ascontiguousarray(encode(whole(folded)).T)
@@ -103,10 +105,12 @@ class Matcher:
         return [list(_placed(group, found)) for group in windows]
 
     def _windows(self, text: str) -> Iterator[_Window]:
+        found = self._triggers.find_matches_as_indexes(text) if self._triggers else []
+        if self._triggers and not found:
+            return
         clauses = [clause.span() for clause in CLAUSE.finditer(text)]
-        if self._triggers:
+        if found:
             starts = [start for start, _ in clauses]
-            found = self._triggers.find_matches_as_indexes(text)
             wanted = dict.fromkeys(bisect_right(starts, start) - 1 for _, start, _ in found)
             clauses = [clauses[index] for index in wanted if index >= 0]
         for start, end in clauses:
@@ -117,8 +121,10 @@ class Matcher:
                 start, own_start = start + _STEP, own_end
             yield _Window(text[start:end], start, range(own_start, end))
 
-    def _is_triggered(self, phrase: str, category: str) -> bool:
-        needed = filter(None, [self._triggers, self._class_triggers.get(category)])
+    def _is_triggered(self, phrase: str, category: str, score: float) -> bool:
+        is_amount = any(map(str.isdigit, phrase))  # an overdose and a drained volume look alike
+        own = self._class_triggers.get(category) if score < self._epsilon or is_amount else None
+        needed = filter(None, [self._triggers, own])
         return all(triggers.find_matches_as_indexes(phrase) for triggers in needed)
 
     def _denial_length(self, phrase: str) -> int:
@@ -171,11 +177,11 @@ class Matcher:
                 continue
             nearest, phrase = margins[row].argmax(), candidates.text[start:end]
             category, seed = self._seeds[nearest]
-            if not self._is_triggered(phrase, category):
+            score = min(round(float(best[row] + self._needed[nearest]), 3), 1.0)
+            if not self._is_triggered(phrase, category, score):
                 continue
             taken[start:end] = b"\1" * (end - start)
             start += self._denial_length(phrase)
-            score = min(round(float(best[row] + self._needed[nearest]), 3), 1.0)
             keep(start, end, category, score, seed)
         for word in self._explicit.finditer(candidates.text) if self._explicit else ():
             if word[0] in self._class_of and 1 not in taken[word.start() : word.end()]:

@@ -2,10 +2,13 @@
 
 import re
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
+from tcm_spacy.components.depression.candidates import Candidates
 from tcm_spacy.text.alphabet import ALPHABET_SIZE, char_ids, ngram_ids
 
 _SEPARATOR_ID = ord("\n")
@@ -64,6 +67,12 @@ class PhraseEncoder(nn.Module):
         opening, closing = first + inside - running, last + running
         pooled = closing.index_select(0, ends - 1) + opening.index_select(0, starts)
         return functional.normalize(pooled.float(), dim=1)
+
+    @torch.inference_mode()
+    def encode(self, candidates: Candidates) -> NDArray[np.float32]:
+        """The candidates' unit vectors [candidate, vector_width], for prediction."""
+        starts, ends = (torch.from_numpy(x).to(self.chars.device) for x in candidates[1:])
+        return self(candidates.text, starts, ends).numpy(force=True)
 
 
 def _table(rows: int, width: int) -> nn.Parameter:

@@ -1,32 +1,28 @@
-"""Boosted trees over symptom flags, kept as plain lists so that no pickle is saved."""
+"""The screening score: a sum of small trees over symptom flags, kept as plain lists."""
 
 import math
 from collections.abc import Set
 from typing import Any
 
-_CACHED_PATTERNS = 4096
+# Any illness can cause these three, so they count only beside a symptom of mood or thought.
+BODILY_CLASSES = frozenset({"fatigue", "sleep", "appetite"})
 
 
-class Screen:
-    """`state` has the `classes` and the `trees`, whose leaves add up to a logit.
+def screen_score(trees: list[Any], affirmed: Set[str]) -> float | None:
+    """How like the diagnosed group these symptoms are, from 0 to 1, for groups of one size.
 
-    A tree is a number, or [class, tree if the class is absent, tree if it is affirmed].
+    Args:
+        trees: Their leaves add up to the log odds. A tree is a number, or a list of a class,
+            the tree to follow if that class is absent, and the one if it is affirmed.
+        affirmed: The classes that the patient is said to have.
+
+    Returns:
+        None unless a symptom of mood or thought is among them.
     """
-
-    def __init__(self, state: dict[str, Any]) -> None:
-        self._state = state
-        self._scores: dict[frozenset[str], float] = {}
-
-    def __call__(self, affirmed: Set[str]) -> float:
-        """How like the diagnosed group these symptoms are, from 0 to 1, for groups of one size."""
-        pattern = frozenset(affirmed)
-        score = self._scores.get(pattern)
-        if score is None:
-            logit = sum(_leaf(tree, pattern) for tree in self._state["trees"])
-            score = round(1 / (1 + math.exp(-logit)), 3)
-            if len(self._scores) < _CACHED_PATTERNS:
-                self._scores[pattern] = score
-        return score
+    if affirmed <= BODILY_CLASSES:
+        return None
+    log_odds = sum(_leaf(tree, affirmed) for tree in trees)
+    return round(1 / (1 + math.exp(-log_odds)), 6)
 
 
 def _leaf(tree: Any, affirmed: Set[str]) -> float:

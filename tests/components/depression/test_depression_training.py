@@ -8,15 +8,15 @@ import numpy as np
 import pytest
 import spacy
 import torch
-from sklearn.ensemble import GradientBoostingClassifier
+from sklearn.linear_model import LogisticRegression
 from spacy.cli.train import train
 
 from tcm_spacy import configure_depression
 from tcm_spacy.components.depression.candidates import CandidateFinder, mine_candidates, whole
 from tcm_spacy.components.depression.model import PhraseEncoder
-from tcm_spacy.components.depression.screening import Screen
+from tcm_spacy.components.depression.screening import screen_score
 from tcm_spacy.components.depression.seeds import BUILTIN_SEEDS
-from tcm_spacy.components.depression.training.screen import exported, length_matched
+from tcm_spacy.components.depression.training.screen import exported, fit_weights, length_matched
 
 ROOT = Path(__file__).parents[3]
 SAMPLES = ROOT / "assets/samples"
@@ -100,7 +100,8 @@ def test_the_screen_retrains_on_a_cohort_with_one_command(tmp_path):
     assert report["used_of_each"] == 12 and low <= value <= high and value > 0.6
     assert sum(report["importances"].values()) == pytest.approx(1, abs=0.01)
     nlp = spacy.load(tmp_path)
-    assert nlp("情绪低落")._.depression.screen_score > 0.5 > nlp("咳嗽")._.depression.screen_score
+    assert nlp("情绪低落，很绝望")._.depression.screen_score > 0.5
+    assert nlp("咳嗽")._.depression.screen_score is None
 
 
 def test_the_screen_refuses_labels_that_it_would_have_to_guess(tmp_path):
@@ -108,14 +109,19 @@ def test_the_screen_refuses_labels_that_it_would_have_to_guess(tmp_path):
     assert "must be 1 or 0" in step("screen", cohort, tmp_path, "--label-column", "department")
 
 
-def test_saved_trees_agree_with_scikit_learn():
+def test_the_saved_screen_agrees_with_scikit_learn_where_every_symptom_counts():
     classes = list("abcd")
     flags = np.array(list(itertools.product([0.0, 1.0], repeat=4)) * 5)
-    truth = flags[:, 0] + flags[:, 1] * flags[:, 2] + np.random.default_rng(0).random(80) > 0.9
-    model = GradientBoostingClassifier(init="zero", n_estimators=20).fit(flags, truth)
-    screen = Screen(json.loads(json.dumps(exported(model, classes))))
-    ours = [screen(set(itertools.compress(classes, row))) for row in flags]
-    assert ours == pytest.approx(model.predict_proba(flags)[:, 1], abs=1e-3)
+    truth = flags.sum(axis=1) + 2 * np.random.default_rng(0).random(80) > 3
+    trees = json.loads(json.dumps(exported(fit_weights(flags, truth), classes)))["trees"]
+    ours = [screen_score(trees, set(itertools.compress(classes, row))) for row in flags[1:16]]
+    reference = LogisticRegression(tol=1e-8).fit(flags, truth).predict_proba(flags[1:16])[:, 1]
+    assert ours == pytest.approx(reference, abs=2e-3)
+
+
+def test_a_symptom_that_only_controls_have_still_raises_the_score():
+    flags = np.array([[1.0, 0.0]] * 20 + [[0.0, 1.0]] * 20)
+    assert (fit_weights(flags, flags[:, 0])[:-1] > 0).all()
 
 
 def test_groups_are_balanced_and_matched_in_length():

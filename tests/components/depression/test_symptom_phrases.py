@@ -1,3 +1,5 @@
+import itertools
+
 import pytest
 import spacy
 from hypothesis import given, settings
@@ -119,9 +121,37 @@ def test_a_self_harm_mention_stands_whatever_the_screen_says(read):
     assert not read("心情低落，失眠，很自卑").self_harm_mentioned
 
 
-def test_the_screen_score_rises_with_symptoms_and_is_absent_without_text(read):
-    assert 0 < read("咳嗽三天").screen_score < read("心情低落，想自杀").screen_score < 1
-    assert read(" ").screen_score is None
+def test_the_screen_score_rises_with_each_symptom(read):
+    phrases = ["心情低落", "失眠", "没胃口", "乏力", "很自责", "注意力不集中", "绝望", "想自杀"]
+    scores = [read("，".join(phrases[:count])).screen_score for count in range(1, 9)]
+    assert scores[0] > 0 and all(a < b < 1 for a, b in itertools.pairwise(scores))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [" ", "今天天气很好，我们去公园散步。", "失眠，乏力，纳差。", "没有情绪低落。", "妈妈很自责。"],
+)
+def test_there_is_no_screen_score_without_a_symptom_of_mood_or_thought(read, text):
+    assert read(text).screen_score is None
+
+
+@pytest.mark.parametrize("text", ["心痛减轻，胃脘胀满。", "胸闷心痛2天", "胃里难受，心下痛。"])
+def test_bodily_words_are_not_mood(read, text):
+    assert "low_mood" not in read(text).affirmed
+
+
+@pytest.mark.parametrize(
+    ("text", "mentioned"),
+    [
+        ("患者昨晚吞服安眠药50片。", True),
+        ("2小时前自服阿普唑仑约70片，被家人发现。", True),
+        ("真希望一觉睡过去再也不醒来。", True),
+        ("每晚服安眠药2片方能入睡。", False),
+        ("疗程结束自愿办理离院。", False),
+    ],
+)
+def test_overdoses_and_indirect_wishes_are_self_harm(read, text, mentioned):
+    assert read(text).self_harm_mentioned == mentioned
 
 
 def test_script_width_and_hard_wraps_change_nothing(read):

@@ -1,4 +1,4 @@
-"""Train the boosted trees behind `screen_score`, and cross-validate them."""
+"""Fit the weights behind `screen_score`, and cross-validate them beside boosted trees."""
 
 import json
 import random
@@ -25,6 +25,8 @@ from tcm_spacy.training.command import run
 from tcm_spacy.training.saving import save_pipeline
 
 with needs("train"):
+    from scipy.optimize import minimize
+    from scipy.special import expit
     from sklearn.ensemble import GradientBoostingClassifier
     from sklearn.metrics import precision_recall_fscore_support, roc_auc_score
     from sklearn.model_selection import GridSearchCV, StratifiedKFold, cross_val_predict
@@ -33,7 +35,10 @@ FEWEST = 10  # records in each group, for folds inside folds
 _YES = {"1", "true", "yes", "y", "是", "有", "阳性"}
 _NO = {"0", "false", "no", "n", "否", "无", "阴性"}
 _GRID = {"max_depth": [1, 2, 3]}
+_FOLDS = StratifiedKFold(5, shuffle=True, random_state=1)
 _RESAMPLES = 300
+_LEAST_WEIGHT = 0.2  # in log odds: no symptom may lower the score, or leave it as it was
+_SHRINKAGE = 1.0  # of the weights towards zero, which a cohort of a few dozen needs
 
 
 def from_corpora(folder: Path) -> tuple[list[str], list[str]]:
@@ -62,7 +67,7 @@ def from_table(source: RecordSource, column: str) -> tuple[list[str], list[str]]
 def length_matched(cases: Sequence[str], controls: Sequence[str]) -> tuple[list[str], list[str]]:
     """Pair each text of the smaller group with the nearest in length, and cut both to the shorter.
 
-    A longer text mentions more, so without this the trees would learn length.
+    A longer text mentions more, so without this the score would learn length.
     """
     cases, controls = list(dict.fromkeys(cases)), list(dict.fromkeys(controls))
     if len(cases) > len(controls):
@@ -77,6 +82,20 @@ def length_matched(cases: Sequence[str], controls: Sequence[str]) -> tuple[list[
         matched.append(pool.pop(min(gaps, key=gaps.__getitem__)))
     pairs = list(zip(cases, matched, strict=True))
     return [a[: len(b)] for a, b in pairs], [b[: len(a)] for a, b in pairs]
+
+
+def fit_weights(flags: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    """A logistic regression with positive weights: one for each class, and then the bias."""
+    inputs = np.column_stack([flags, np.ones(len(flags))])
+    shrinkage = np.append(np.full(flags.shape[1], _SHRINKAGE), 0)
+
+    def loss_and_gradient(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        odds = inputs @ weights
+        loss = (np.logaddexp(0, odds) - truth * odds).sum() + shrinkage @ weights**2 / 2
+        return loss, inputs.T @ (expit(odds) - truth) + shrinkage * weights
+
+    bounds = [*[(_LEAST_WEIGHT, None)] * flags.shape[1], (None, None)]
+    return minimize(loss_and_gradient, np.ones(len(bounds)), jac=True, bounds=bounds).x
 
 
 def _search() -> GridSearchCV:
@@ -94,10 +113,16 @@ def _figures(truth: np.ndarray, scores: np.ndarray) -> dict[str, float]:
     return {"precision": precision, "recall": recall, "f1": f1, "auc": roc_auc_score(truth, scores)}
 
 
-def cross_validated(flags: np.ndarray, truth: np.ndarray) -> dict[str, list[float]]:
-    """Each figure and its 95% bootstrap interval. The settings are searched inside each fold."""
-    folds = StratifiedKFold(5, shuffle=True, random_state=1)
-    scores = cross_val_predict(_search(), flags, truth, cv=folds, method="predict_proba")[:, 1]
+def _held_out_scores(flags: np.ndarray, truth: np.ndarray) -> np.ndarray:
+    scores = np.zeros(len(truth))
+    for seen, held in _FOLDS.split(flags, truth):
+        weights = fit_weights(flags[seen], truth[seen])
+        scores[held] = expit(flags[held] @ weights[:-1] + weights[-1])
+    return scores
+
+
+def with_intervals(truth: np.ndarray, scores: np.ndarray) -> dict[str, list[float]]:
+    """Each figure, and the two ends of its 95% bootstrap interval."""
     rng = random.Random(0)
     groups = [np.flatnonzero(truth == value).tolist() for value in (0, 1)]
     draws = ([i for g in groups for i in rng.choices(g, k=len(g))] for _ in range(_RESAMPLES))
@@ -110,17 +135,11 @@ def cross_validated(flags: np.ndarray, truth: np.ndarray) -> dict[str, list[floa
     }
 
 
-def exported(model: GradientBoostingClassifier, classes: Sequence[str]) -> dict[str, Any]:
-    """The state of a `Screen`."""
-
-    def branch(tree: Any, node: int) -> Any:
-        if tree.children_left[node] < 0:
-            return model.learning_rate * float(tree.value[node, 0, 0])
-        sides = (tree.children_left[node], tree.children_right[node])
-        return [classes[tree.feature[node]], *(branch(tree, side) for side in sides)]
-
-    trees = [branch(estimator.tree_, 0) for estimator in model.estimators_[:, 0]]
-    return {"classes": list(classes), "trees": trees}
+def exported(weights: np.ndarray, classes: Sequence[str]) -> dict[str, Any]:
+    """The component's `screen`: the bias, and a tree of one branch for each class."""
+    *own, bias = weights.round(3).tolist()
+    trees = [[name, 0.0, weight] for name, weight in zip(classes, own, strict=True)]
+    return {"classes": list(classes), "trees": [bias, *trees]}
 
 
 def main(
@@ -147,17 +166,21 @@ def main(
     affirmed = [DEPRESSION.read(doc).affirmed for doc in docs]
     flags = np.array([[category in found for category in pipe.labels] for found in affirmed], float)
     truth = np.repeat([1, 0], len(cases))
-    model = _search().fit(flags, truth).best_estimator_
+    weights = fit_weights(flags, truth)
+    trees = _search().fit(flags, truth).best_estimator_
+    tree_scores = cross_val_predict(_search(), flags, truth, cv=_FOLDS, method="predict_proba")
     report = {
         "available": {"diagnosed": len(groups[0]), "controls": len(groups[1])},
         "used_of_each": len(cases),
         "median_length_available": [median(map(len, group)) for group in groups],
         "median_length_after_cutting_pairs_alike": median(map(len, cases)),
         "auc_of_symptom_count": round(roc_auc_score(truth, flags.sum(axis=1)), 3),
-        "value_low_high": cross_validated(flags, truth),
-        "importances": dict(zip(pipe.labels, model.feature_importances_.round(3), strict=True)),
+        "value_low_high": with_intervals(truth, _held_out_scores(flags, truth)),
+        "weights": dict(zip([*pipe.labels, "bias"], weights.round(3), strict=True)),
+        "boosted_trees_value_low_high": with_intervals(truth, tree_scores[:, 1]),
+        "importances": dict(zip(pipe.labels, trees.feature_importances_.round(3), strict=True)),
     }
-    pipe.reconfigure(screen=exported(model, pipe.labels))
+    pipe.reconfigure(screen=exported(weights, pipe.labels))
     save_pipeline(nlp, output)
     (output / "screen_report.json").write_text(json.dumps(report, indent=1), "utf-8")
     print("\n".join(f"{name}: {json.dumps(value)}" for name, value in report.items()))

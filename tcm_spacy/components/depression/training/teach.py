@@ -1,17 +1,25 @@
 """Record a tuned encoder's vector and verdict for each unlabelled clause, for the student."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+import spacy
 import typer
+from spacy.util import minibatch
 
+from tcm_spacy.components.depression.candidates import CandidateFinder, whole
 from tcm_spacy.components.depression.loss import MARGIN, SCALE
 from tcm_spacy.components.depression.results import TaughtClause
-from tcm_spacy.components.depression.seeds import BUILTIN_SEEDS, load_seeds
+from tcm_spacy.components.depression.seeds import BUILTIN_SEEDS, Seeds, load_seeds
 from tcm_spacy.components.depression.training.wording import PARAPHRASES, read_paraphrases
 from tcm_spacy.core.encoders.sentence_encoder import SentenceEncoder
 from tcm_spacy.text.folding import fold
 from tcm_spacy.training.command import run
+
+# Cosines [clause, seed], and the clauses' own vectors.
+Verdicts = tuple[np.ndarray, np.ndarray]
+_SURE = 0.3  # how far from even odds a verdict must be
 
 
 def read_taught(path: Path) -> list[TaughtClause]:
@@ -28,6 +36,30 @@ def _narrowed(vectors: np.ndarray, width: int) -> np.ndarray:
     return kept / np.linalg.norm(kept, axis=1, keepdims=True)
 
 
+def _sentence_verdicts(teacher: str, texts: list[str], scheme: Seeds, width: int) -> Verdicts:
+    encoder = SentenceEncoder(teacher)
+    encoder.use_fastest_hardware()
+    vectors = encoder.vectors(texts)
+    anchors = encoder.vectors([fold(seed) for group in scheme.values() for seed in group])
+    return vectors @ anchors.T, _narrowed(vectors, width)
+
+
+def _pipeline_verdicts(teacher: str, texts: list[str], scheme: Seeds) -> Verdicts:
+    """A small encoder judges a clause by its best phrase, as it does in prediction."""
+    pipe: Any = spacy.load(teacher, enable="tcm_depression").get_pipe("tcm_depression")
+    seeds = [fold(seed) for group in scheme.values() for seed in group]
+    anchors = pipe.network.encode(whole(seeds))
+    finder = CandidateFinder([*pipe.cfg["phrases"], *seeds], word_runs=True)
+    cosines, vectors = [], []
+    for batch in minibatch(texts, 256):
+        clauses, candidates = whole(batch), finder(batch)
+        vectors.append(pipe.network.encode(clauses))
+        cosines.append(vectors[-1] @ anchors.T)
+        owners = np.searchsorted(clauses.ends, candidates.starts)
+        np.maximum.at(cosines[-1], owners, pipe.network.encode(candidates) @ anchors.T)
+    return np.concatenate(cosines), np.concatenate(vectors)
+
+
 def main(
     teacher: str = typer.Argument(help="A sentence-transformers name or folder."),
     corpus: Path = typer.Argument(help="The folder that `convert` wrote."),
@@ -35,22 +67,31 @@ def main(
     seeds: Path = BUILTIN_SEEDS,
     paraphrases: Path = PARAPHRASES,
     width: int = typer.Option(96, help="The student's vector_width."),
+    pipeline: bool = typer.Option(
+        False, help="TEACHER is a pipeline that training will start from, and should not forget."
+    ),
 ) -> None:
     scheme = load_seeds(seeds)
-    unlabelled = (corpus / "unlabelled.txt").read_text("utf-8").split()
-    texts = list(dict.fromkeys([*read_paraphrases(paraphrases, scheme), *unlabelled]))
-    encoder = SentenceEncoder(teacher)
-    encoder.use_fastest_hardware()
-    vectors = encoder.vectors(texts)
-    anchors = [(category, fold(seed)) for category, group in scheme.items() for seed in group]
-    cosines = vectors @ encoder.vectors([seed for _, seed in anchors]).T
+    texts = (corpus / "unlabelled.txt").read_text("utf-8").split()
+    if pipeline:
+        # The written phrases may be there to correct this very pipeline.
+        written = read_paraphrases(paraphrases, scheme)
+        texts = [text for text in texts if text not in written]
+        cosines, vectors = _pipeline_verdicts(teacher, texts, scheme)
+    else:
+        texts = list(dict.fromkeys([*read_paraphrases(paraphrases, scheme), *texts]))
+        cosines, vectors = _sentence_verdicts(teacher, texts, scheme, width)
+    categories = np.array([category for category, group in scheme.items() for _ in group])
+    probabilities = 1 / (1 + np.exp(SCALE * (MARGIN - cosines.max(axis=1))))
+    # Where a pipeline is in doubt, the new labels should decide.
+    kept = (np.abs(probabilities - 0.5) > _SURE) | (not pipeline)
     output.parent.mkdir(parents=True, exist_ok=True)
     np.savez(
         output,
-        text=np.array(texts),
-        category=np.array([anchors[index][0] for index in cosines.argmax(axis=1)]),
-        probability=1 / (1 + np.exp(SCALE * (MARGIN - cosines.max(axis=1)))),
-        vector=_narrowed(vectors, width).astype(np.float16),
+        text=np.array(texts)[kept],
+        category=categories[cosines.argmax(axis=1)][kept],
+        probability=probabilities[kept],
+        vector=vectors[kept].astype(np.float16),
     )
 
 

@@ -46,6 +46,8 @@ def choose_triggers(
         for gram, count in _grams(phrases).items()
         if count >= _FEWEST_PHRASES[len(gram)] and elsewhere[gram] <= count * allowed[len(gram)]
     }
+    # Numbers and units stand in overdoses, but far more often in any hospital note.
+    chosen = {gram for gram in chosen if not any(map(str.isascii, gram))}
     bare = (phrase for phrase in longer if chosen.isdisjoint(_grams([phrase])))
     return sorted({*bare, *(gram for gram in chosen if len(gram) == 1 or gram[0] not in chosen)})
 

@@ -32,7 +32,7 @@ def read_frames(path: Path) -> list[str]:
 
 
 class Composer:
-    """Sets phrases in frames, alone or in pairs, with each class drawn equally often."""
+    """Sets phrases in frames, alone or in pairs. A class with more phrases is drawn more often."""
 
     def __init__(
         self,
@@ -48,6 +48,7 @@ class Composer:
             if category not in seeds and category not in _NOT_DENIED:
                 self._complaints.append(phrase)
             self._symptoms.get(category, self._others).append(phrase)
+        self._sizes = [len(phrases) for phrases in self._symptoms.values()]
         self._frames, self._rng = frames, rng
 
     def __call__(self) -> LabelledText:
@@ -60,7 +61,7 @@ class Composer:
             if others and rng.random() < 0.35:
                 text += rng.choice(others)
             else:
-                category = rng.choice(list(self._symptoms))
+                [category] = rng.choices(list(self._symptoms), self._sizes)
                 phrase = rng.choice(self._symptoms[category])
                 labels.append(PhraseLabel(len(text), len(text) + len(phrase), category))
                 text += phrase
