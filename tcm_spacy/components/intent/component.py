@@ -27,6 +27,7 @@ from tcm_spacy.components.intent.examples import (
 )
 from tcm_spacy.components.intent.gate import is_query
 from tcm_spacy.components.intent.keywords import keyword_vectors
+from tcm_spacy.components.intent.linear import LinearSettings, lead, linear_scores
 from tcm_spacy.components.intent.model import Vectors
 from tcm_spacy.components.intent.question import QUERY_CHARS, Candidate, find_candidate, plain
 from tcm_spacy.components.intent.results import (
@@ -38,7 +39,7 @@ from tcm_spacy.components.intent.results import (
 )
 from tcm_spacy.core.analyses import analysis, remember
 from tcm_spacy.core.nn.batching import length_buckets, padded_rows
-from tcm_spacy.core.pipes import TorchPipe
+from tcm_spacy.core.pipes import TorchPipe, not_trained
 from tcm_spacy.text.analysis import Analysis
 from tcm_spacy.text.word_lists import TERM_FILES
 
@@ -81,8 +82,9 @@ class IntentMatcher(TorchPipe):
             raise ValueError(f"alternatives cannot be negative, and is {alternatives}.")
         super().__init__(vocab, model, name)
         self.stage, self.consistency, self.alternatives = stage, consistency, alternatives
-        # Fitted after training: "gate" tells queries from statements, "rarity" weighs keywords,
-        # and "usual_values" at "usual_columns" are the centres of clusters of training queries.
+        # Fitted after training: "gate" tells queries from statements, "linear" scores intents by
+        # n-grams, "rarity" weighs keywords, and "usual_values" at "usual_columns" are the centres
+        # of clusters of training queries.
         self.tables: dict[str, NDArray[Any]] = {}
         self._known: _Known | None = None
 
@@ -132,6 +134,8 @@ class IntentMatcher(TorchPipe):
 
     def finish_update(self, sgd: Optimizer) -> None:
         super().finish_update(sgd)
+        # The linear path was fitted to agree with the old weights, and with their intents.
+        self.tables = {name: table for name, table in self.tables.items() if name != "linear"}
         self._weights_changed()
 
     def _weights_changed(self) -> None:
@@ -227,11 +231,33 @@ class IntentMatcher(TorchPipe):
             )
         return self._known
 
+    @property
+    def _linear_settings(self) -> LinearSettings | None:
+        return LinearSettings(*self.cfg["linear"]) if "linear" in self.tables else None
+
+    def _linear(self, settings: LinearSettings, queries: Sequence[str]) -> NDArray[np.float64]:
+        return np.array([linear_scores(self.tables["linear"], settings.step, q) for q in queries])
+
+    def _quick_probabilities(self, queries: Sequence[str]) -> NDArray[np.float64]:
+        """[query, label], by the linear path alone for each query of which it is sure."""
+        settings = self._linear_settings
+        # Only the network's vectors can tell whether a query belongs to an added intent.
+        if settings is None or self.added:
+            return self.probabilities(queries).numpy(force=True).astype(float)
+        scores = self._linear(settings, queries)
+        shares = np.exp(settings.scale * scores)
+        shares /= shares.sum(axis=1, keepdims=True)
+        if doubtful := np.flatnonzero(lead(scores) < settings.margin).tolist():
+            shares[doubtful] = self.probabilities([queries[i] for i in doubtful]).numpy(force=True)
+        return shares
+
     @torch.inference_mode()
     def probabilities(self, queries: Sequence[str]) -> Tensor:
         """[query, label] for folded queries, in the order of `labels`."""
         known, vectors = self._known_intents(), self.embed(queries)
         logits = self.network.logits(vectors.intent, known.names)
+        if settings := self._linear_settings:
+            logits = logits + settings.weight * logits.new_tensor(self._linear(settings, queries))
         trained = (logits / self.cfg.get("temperature", 1.0)).softmax(-1)
         if known.added is None:
             return trained
@@ -245,7 +271,8 @@ class IntentMatcher(TorchPipe):
         return merged.index_add(1, torch.tensor(columns, device=self.device), shares)
 
     def predict(self, docs: Sequence[Doc]) -> list[Intent | None]:
-        self._known_intents()  # an untrained component fails here, whatever the text
+        if not self.cfg:
+            raise not_trained(self.name)
         gate = self.tables.get("gate")
         wanted: list[tuple[int, Candidate, bool]] = []
         for index, doc in enumerate(docs):
@@ -256,10 +283,11 @@ class IntentMatcher(TorchPipe):
                     wanted.append((index, candidate, asks))
         intents: list[Intent | None] = [None] * len(docs)
         if wanted:
-            scores = self.probabilities([candidate.query for _, candidate, _ in wanted])
+            scores = self._quick_probabilities([candidate.query for _, candidate, _ in wanted])
             labels = self.labels
-            best = scores.topk(min(self.alternatives + 1, len(labels)))
-            rows = zip(wanted, best.indices.tolist(), best.values.tolist(), strict=True)
+            best = np.argsort(-scores, axis=1, kind="stable")[:, : self.alternatives + 1]
+            shares = np.take_along_axis(scores, best, axis=1)
+            rows = zip(wanted, best.tolist(), shares.tolist(), strict=True)
             for (index, candidate, asks), columns, values in rows:
                 first, *rest = (
                     Alternative(labels[column], round(value, 4))

@@ -165,3 +165,21 @@ def test_adding_needs_a_trained_matcher():
     pipeline.add_pipe("tcm_intent")
     with pytest.raises(ValueError, match="no trained intent matcher"):
         add_intent(pipeline, "索要发票", INVOICES)
+
+
+def test_a_plain_query_needs_no_network_and_gets_the_networks_label(monkeypatch):
+    nlp = spacy.blank("zh")
+    matcher = nlp.add_pipe("tcm_intent", source=spacy.load("tcm_spacy"))
+    queries = ["做胃镜多少钱", "枸杞的功效与作用", "北京哪家医院看皮肤病好"]
+    expected = [matcher.labels[at] for at in matcher.probabilities(queries).argmax(dim=1)]
+    monkeypatch.setattr(matcher, "embed", None)
+    assert [nlp(query)._.intent.label for query in queries] == expected
+
+
+@pytest.mark.parametrize(
+    "text", ["我这两天肚子老是疼，还拉肚子", "孩子晚上总是咳嗽，吃了药也不见好"]
+)
+def test_a_patients_own_story_is_a_query(text):
+    nlp = spacy.blank("zh")
+    nlp.add_pipe("tcm_intent", source=spacy.load("tcm_spacy"))
+    assert nlp(text)._.intent.label in ("病情诊断", "治疗方案")

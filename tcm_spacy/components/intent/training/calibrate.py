@@ -1,4 +1,4 @@
-"""Finish a trained matcher: fit its gate, its temperature, and the scores of added intents.
+"""Finish a trained matcher: its linear path, gate and temperature, and added intents' scores.
 
 python -m tcm_spacy.components.intent.training.calibrate DATA MODEL OUT [--added FILE]
 """
@@ -19,6 +19,7 @@ from tcm_spacy.components.intent.examples import evidence
 from tcm_spacy.components.intent.keywords import fit_rarity
 from tcm_spacy.components.intent.question import find_candidate
 from tcm_spacy.components.intent.training.gate import fit_gate
+from tcm_spacy.components.intent.training.linear import fit_linear_path
 from tcm_spacy.components.intent.training.rows import read_labelled
 from tcm_spacy.core.extras import needs
 from tcm_spacy.training.command import run
@@ -104,8 +105,13 @@ def fit_added_weights(matcher: IntentMatcher, added: list[Row], tune: list[Row])
 def calibrate(matcher: IntentMatcher, data: Path, added: Path | None) -> None:
     tune = folded(read_rows(data / "tune.jsonl"))
     real = [row for row in read_rows(data / "unlabelled.jsonl") if row["real"]]
-    train = [row["text"] for row in folded(read_rows(data / "train.jsonl"))]
+    labelled = folded(read_rows(data / "train.jsonl"))
+    train = [row["text"] for row in labelled]
     unlabelled = [row["text"] for row in real]
+    if (distilled := data / "distilled.jsonl").exists():
+        queries = set(unlabelled)
+        taught = {row["text"]: row for row in read_rows(distilled) if row["text"] in queries}
+        fit_linear_path(matcher, labelled, list(taught.values()), tune)
     matcher.cfg["temperature"] = fit_temperature(matcher, tune)
     matcher.tables["rarity"] = fit_rarity(train + unlabelled)
     matcher.tables.update(fit_usual(matcher, train))

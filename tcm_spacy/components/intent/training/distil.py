@@ -19,9 +19,12 @@ from tcm_spacy.components.intent.component import trained_matcher
 from tcm_spacy.components.intent.question import plain
 from tcm_spacy.components.intent.training.variations import Variations
 from tcm_spacy.training.command import run, use_device
+from tcm_spacy.training.held_out import digest
 from tcm_spacy.training.rows import Row, read_rows, write_rows
 
 PARAPHRASED_SHARE = 0.3
+# The queries that were labelled by reading are the doubtful ones, so the teachers keep a say.
+_READ_LABEL_SHARE, _READ_LABEL_REPEATS = 0.65, 6
 
 
 def teacher_probabilities(teacher: Path, texts: Sequence[str]) -> tuple[list[str], NDArray]:
@@ -35,6 +38,20 @@ def labelled_rows(unlabelled: list[Row], labels: list[str], probabilities: NDArr
         {"text": row["text"], "cats": dict(zip(labels, scores, strict=True))}
         for row, scores in zip(unlabelled, rounded, strict=True)
     ]
+
+
+def with_read_labels(rows: list[Row], pointers: Path) -> list[Row]:
+    """Blend in the labels of a file of {"digest", "label"} rows, and repeat those queries."""
+    labels = {row["digest"]: row["label"] for row in read_rows(pointers)}
+    blended: list[Row] = []
+    for row in rows:
+        if (label := labels.get(digest(row["text"]))) in row["cats"]:
+            cats = {name: (1 - _READ_LABEL_SHARE) * p for name, p in row["cats"].items()}
+            cats[label] += _READ_LABEL_SHARE
+            blended += [{**row, "cats": cats}] * _READ_LABEL_REPEATS
+        else:
+            blended.append(row)
+    return blended
 
 
 def write_self_training(data: Path, unlabelled: list[Row], rows: list[Row]) -> None:
@@ -62,6 +79,7 @@ def write_distilled(data: Path, rows: list[Row]) -> None:
 def main(
     data: Path = typer.Argument(help="The folder that `convert` wrote."),
     teachers: Path = typer.Argument(help="A pipeline, or a folder of training runs."),
+    labels: Path = typer.Option("assets/labels/intent_queries.jsonl", help="For the corpora."),
     gpu_id: int = -1,
 ) -> None:
     use_device(gpu_id)
@@ -69,11 +87,11 @@ def main(
     texts = [row["text"] for row in unlabelled]
     folders = sorted(teachers.glob("*/model-last")) or [teachers]
     answers = [teacher_probabilities(folder, texts) for folder in folders]
-    if any(labels != answers[0][0] for labels, _ in answers):
+    if any(names != answers[0][0] for names, _ in answers):
         raise ValueError("The teachers were trained on different intents.")
     rows = labelled_rows(unlabelled, answers[0][0], np.mean([p for _, p in answers], axis=0))
     write_self_training(data, unlabelled, rows)
-    write_distilled(data, rows)
+    write_distilled(data, with_read_labels(rows, labels) if labels.exists() else rows)
 
 
 if __name__ == "__main__":

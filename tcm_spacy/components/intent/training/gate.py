@@ -14,7 +14,7 @@ from tcm_spacy.text.sentences import FULL_STOPS
 
 # Dropping a query costs more than giving an intent to a fragment of a record.
 _LABELLED_WEIGHT = 8.0
-_MOST_QUERIES_DROPPED = 0.005
+_MOST_QUERIES_DROPPED = 0.002
 _PIECES_A_STATEMENT = 4
 # Whole statements this short are few, and the hardest to tell from queries.
 _REMARK_CHARS = 20
@@ -61,15 +61,15 @@ def _fit(
 
     rng = random.Random(0)
     asked = [query for query in (*labelled, *unlabelled) if has_cue(query)]
-    # Unlabelled clauses without a question word may be a patient's story. A lone phrase is not.
-    searched = [query for query in unlabelled if not any(stop in query for stop in ",。")]
+    # People also send a bare phrase, or their own story, and leave the question unsaid.
+    unsaid = [query for query in unlabelled if not has_cue(query)]
     mixed = [_after_a_record(query, rng.choice(statements), rng) for query in asked[::8]]
     phrases = [query for query in labelled if "," not in query]
     stopped = [query.rstrip(_STOPS) + "。" for query in (*asked[::8], *phrases[::8])]
     groups = [
         (_asking(labelled), 1, _LABELLED_WEIGHT),
         (_asking([*asked, *mixed, *stopped]), 1, 1.0),
-        (_asking([query for query in searched if not has_cue(query)]), 1, _LABELLED_WEIGHT / 2),
+        (_asking(unsaid), 1, _LABELLED_WEIGHT / 2),
         (_asking([text for text in statements if len(text) <= _REMARK_CHARS]), 0, _LABELLED_WEIGHT),
         (_asking([found for text in statements for found in _questions_within(text)]), 0, 1.5),
         (_asking([piece for text in statements for piece in _pieces(text, rng)]), 0, 1.0),

@@ -1,10 +1,8 @@
 """Read the public corpora that tcm_intent learns from, and is measured on."""
 
 from dataclasses import dataclass, field
-from itertools import takewhile
 from pathlib import Path
 
-from tcm_spacy.components.intent.question import has_cue, plain
 from tcm_spacy.text.tables import read_text
 from tcm_spacy.training.held_out import digest
 from tcm_spacy.training.rows import Row, read_rows
@@ -56,7 +54,6 @@ def public_sources(corpora: Path, statements: list[str]) -> Sources:
             *statements,
             *_hospital_notes(corpora),
             *(row["answer"] for row in consultations[::4]),
-            *(story for row in consultations[::2] if (story := _story(row["ask"]))),
         ],
         test=[{"text": row["query"], "label": row["label"]} for row in dev],
         new_intents=[
@@ -70,12 +67,6 @@ def public_sources(corpora: Path, statements: list[str]) -> Sources:
 def cmid_label(row: Row) -> str:
     """The coarse and the fine class joined, as in 药物副作用: some fine names recur."""
     return "".join(row[key][0].strip("'") for key in ("label_4class", "label_36class"))
-
-
-def _story(consultation: str) -> str:
-    """The sentences that a patient writes before the first question."""
-    sentences = (sentence + "。" for sentence in consultation.split("。")[:-1])
-    return "".join(takewhile(lambda sentence: not has_cue(plain(sentence)), sentences))
 
 
 def _hospital_notes(corpora: Path) -> list[str]:
