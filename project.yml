@@ -21,7 +21,6 @@ vars:
   ner_model: ${vars.runs}/ner_hospital/model-last
   quantities_data: ${vars.corpora}
   treebank: ${vars.corpora}/syntax/ud_gsd_r1.4
-  everyday_text: ${vars.corpora}/syntax/ud_gsd_r1.4/zh-ud-train.conllu
   syndrome_data: ${vars.corpora}
   depression_data: ${vars.corpora}
   depression_cohort: ${vars.corpora}
@@ -115,12 +114,11 @@ commands:
     help: Train SAML, distil it with TF-IDF, and grow the forests and their rules
     script:
       - python -m tcm_spacy.components.syndrome.training.convert ${vars.syndrome_data} ${vars.made}/syndrome --unlabelled ${vars.unlabelled}
-      - python -m tcm_spacy.components.syndrome.training.vectors ${vars.unlabelled} ${vars.made}/syndrome/vectors.txt
-      - python -m spacy train configs/syndrome.cfg -o ${vars.runs}/syndrome --paths.train ${vars.made}/syndrome/train.jsonl --paths.dev ${vars.made}/syndrome/dev.jsonl --paths.word_vectors ${vars.made}/syndrome/vectors.txt --training.max_steps 1200
-      - python -m tcm_spacy.components.syndrome.training.distil ${vars.runs}/syndrome/model-last ${vars.made}/syndrome ${vars.unlabelled} ${vars.everyday_text}
-      - python -m spacy train configs/syndrome.cfg -o ${vars.runs}/syndrome_distilled --paths.train ${vars.made}/syndrome/distilled.jsonl --paths.dev ${vars.made}/syndrome/dev.jsonl --paths.word_vectors ${vars.made}/syndrome/vectors.txt --training.max_steps 3000 --training.optimizer.L2 0.02 --training.optimizer.learn_rate.initial_rate 0.008 --components.tcm_syndrome.model.row_dropout 0.05 --components.tcm_syndrome.model.dropout 0.0 --components.tcm_syndrome.clause_dropout 0.0 --components.tcm_syndrome.threshold 0.425
+      - python -m spacy train configs/syndrome.cfg -o ${vars.runs}/syndrome --paths.train ${vars.made}/syndrome/train.jsonl --paths.dev ${vars.made}/syndrome/dev.jsonl --training.max_steps 500
+      - python -m tcm_spacy.components.syndrome.training.distil ${vars.runs}/syndrome/model-last ${vars.made}/syndrome ${vars.unlabelled}
+      - python -m spacy train configs/syndrome.cfg -o ${vars.runs}/syndrome_distilled --paths.train ${vars.made}/syndrome/distilled.jsonl --paths.dev ${vars.made}/syndrome/dev.jsonl --training.max_steps 1000
       - python -m tcm_spacy.components.syndrome.training.rules ${vars.runs}/syndrome_distilled/model-last ${vars.made}/syndrome ${vars.runs}/syndrome/pipeline --teacher ${vars.runs}/syndrome/model-last ${vars.syndrome_args}
-    deps: ["${vars.made}/yian", "${vars.syndrome_data}", assets/labels, "${vars.everyday_text}", tcm_spacy/components/syndrome/data, configs/syndrome.cfg]
+    deps: ["${vars.made}/yian", "${vars.syndrome_data}", assets/labels, tcm_spacy/components/syndrome/data, configs/syndrome.cfg]
     outputs: ["${vars.runs}/syndrome/pipeline"]
   - name: depression
     help: Tune a sentence encoder, let it teach the small one, and choose its triggers and epsilon
@@ -237,8 +235,9 @@ commands:
     script:
       - python -m tcm_spacy.components.syndrome.training.evaluate coverage ${vars.corpora}
       - python -m tcm_spacy.components.syndrome.training.evaluate table ${vars.runs}/syndrome/pipeline ${vars.runs}/syndrome/model-last ${vars.made}/syndrome
+      - python -m tcm_spacy.components.syndrome.training.evaluate calibration ${vars.runs}/syndrome/pipeline ${vars.made}/syndrome
       - python -m tcm_spacy.components.syndrome.training.evaluate evidence ${vars.runs}/syndrome/pipeline ${vars.made}/syndrome
-      - python -m tcm_spacy.components.syndrome.training.evaluate cross-validate configs/syndrome.cfg ${vars.corpora} ${vars.made}/syndrome/vectors.txt
+      - python -m tcm_spacy.components.syndrome.training.evaluate cross-validate configs/syndrome.cfg ${vars.corpora}
   - name: depression-compare
     help: Compare literal seeds, Word2Vec, Doc2Vec, Sentence-BERT and the student, with a sweep of epsilon
     script: ["python -m tcm_spacy.components.depression.training.compare ${vars.made}/depression literal word2vec doc2vec untuned ${vars.runs}/depression_teacher student --pipeline ${vars.runs}/depression --corpora ${vars.corpora}"]

@@ -42,6 +42,7 @@ tcm_spacy.PooledClassifier.v1 = tcm_spacy.components.intent:make_pooled_classifi
 tcm_spacy.RPAGRU.v1 = tcm_spacy.components.quantities:make_rpa_gru
 tcm_spacy.GATM.v1 = tcm_spacy.components.quantities:make_gatm
 tcm_spacy.SAML.v1 = tcm_spacy.components.syndrome:make_saml
+tcm_spacy.SAML.v2 = tcm_spacy.components.syndrome:make_saml_on_findings
 tcm_spacy.CharTransformer.v1 = tcm_spacy.core.encoders:char_transformer
 tcm_spacy.SharedTransformer.v1 = tcm_spacy.core.encoders:shared_transformer
 tcm_spacy.CharTransformerListener.v1 = tcm_spacy.core.encoders:char_transformer_listener

@@ -27,7 +27,6 @@ VARIABLES = {
     "ner_model": "runs/smoke/ner_distilled/model-best",
     "quantities_data": f"{SAMPLES}/quantities.jsonl",
     "treebank": f"{SAMPLES}/trees.conllu",
-    "everyday_text": f"{SAMPLES}/trees.conllu",
     "syndrome_data": f"{SAMPLES}/syndrome_records.csv",
     "depression_data": f"{SAMPLES}/depression.jsonl",
     "depression_cohort": f"{SAMPLES}/depression_cohort.csv",

@@ -1,6 +1,6 @@
-"""What `tcm_syndrome` saw in a Doc, kept for `tcm_syndrome_rules` and dropped with the Doc."""
+"""What `tcm_syndrome` saw in each visit, kept for `tcm_syndrome_rules` and dropped with the Doc."""
 
-from itertools import compress
+from collections.abc import Iterable
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -8,44 +8,63 @@ import numpy as np
 from numpy.typing import NDArray
 from spacy.tokens import Doc
 
-from tcm_spacy.components.syndrome.findings import Word
+from tcm_spacy.components.syndrome.findings import Kind
 from tcm_spacy.components.syndrome.results import Evidence, SyndromeElement
+from tcm_spacy.components.syndrome.units import Unit
+
+_LEAST_SUPPORT = 0.2  # of the strongest finding's, for a finding to be evidence
+
+
+def affirmed_facts(units: Iterable[Unit]) -> frozenset[str]:
+    """All that a rule's conditions are checked against."""
+    return frozenset(fact for u in units if u.finding.kind != Kind.DENIED for fact in u.facts)
 
 
 class Attention(NamedTuple):
-    kinds: dict[str, str]  # of each label, in the order of the arrays
-    forms: frozenset[str]  # of every word read
-    words: list[Word]  # the columns of `weights`: in a long record, only the attended ones
-    scores: NDArray[np.float32]  # [label]
-    weights: NDArray[np.float32]  # [label, word]
+    kinds: dict[str, str]  # of each element, in the order of the arrays
+    units: list[Unit]
+    scores: NDArray[np.float32]  # [element]
+    support: NDArray[np.float32]  # [element, unit]: how strongly the unit speaks for the element
+
+    def _weights(self, elements: NDArray | slice) -> NDArray[np.float32]:
+        """Their support, set to 0 where it is slight or comes from no affirmed finding."""
+        support = self.support[elements] * [u.finding.kind >= Kind.PHRASE for u in self.units]
+        return support * (support > _LEAST_SUPPORT * support.max(axis=1, keepdims=True).clip(0))
 
     def elements(self, text: str, scores: NDArray, threshold: float) -> list[SyndromeElement]:
-        """The labels whose score reaches the threshold, best first, with their evidence."""
+        """The elements whose score reaches the threshold and that have evidence, best first."""
         names = list(self.kinds)
-        chosen = sorted(np.flatnonzero(scores >= threshold).tolist(), key=lambda at: -scores[at])
+        chosen = np.flatnonzero(scores >= threshold)
+        chosen = chosen[np.argsort(-scores[chosen], kind="stable")]
         return [
-            SyndromeElement(
-                names[at], self.kinds[names[at]], float(scores[at]), self._evidence(text, at)
-            )
-            for at in chosen
+            SyndromeElement(names[at], self.kinds[names[at]], round(float(scores[at]), 4), evidence)
+            for at, weights in zip(chosen.tolist(), self._weights(chosen).tolist(), strict=True)
+            if (evidence := self._evidence(text, weights))
         ]
 
     def by_word(self) -> dict[str, dict[str, float]]:
-        """For every label, the weight of each word that it attends to, over all its mentions."""
+        """For every element, the weight of each fact that its evidence affirms."""
         attended: dict[str, dict[str, float]] = {name: {} for name in self.kinds}
-        rows = list(attended.values())
-        labels, columns = self.weights.nonzero()
-        weights = self.weights[labels, columns].tolist()
-        for label, column, weight in zip(labels.tolist(), columns.tolist(), weights, strict=True):
-            form = self.words[column].form
-            rows[label][form] = rows[label].get(form, 0.0) + weight
+        rows, weights = list(attended.values()), self._weights(slice(None))
+        elements, columns = weights.nonzero()
+        entries = elements.tolist(), columns.tolist(), weights[elements, columns].tolist()
+        for element, column, weight in zip(*entries, strict=True):
+            for fact in self.units[column].facts:
+                rows[element][fact] = rows[element].get(fact, 0.0) + weight
         return attended
 
-    def _evidence(self, text: str, label: int) -> list[Evidence]:
-        weights = self.weights[label].tolist()
-        attended = sorted(compress(zip(weights, self.words, strict=True), weights), reverse=True)
-        return [Evidence(text[start:end], start, end, w) for w, (_, start, end) in attended]
+    def _evidence(self, text: str, weights: list[float]) -> list[Evidence]:
+        by_span: dict[tuple[int, int], float] = {}
+        for unit, weight in zip(self.units, weights, strict=True):
+            if weight:
+                span = unit.finding.start, unit.finding.end
+                by_span[span] = by_span.get(span, 0.0) + weight
+        total = sum(by_span.values())
+        return [
+            Evidence(text[start:end], start, end, round(weight / total, 4))
+            for (start, end), weight in sorted(by_span.items(), key=lambda item: -item[1])
+        ]
 
 
-# Not in user_data: it is large, and would be saved with the Doc.
-ATTENTION: WeakKeyDictionary[Doc, Attention] = WeakKeyDictionary()
+# By visit number. It is not in user_data, because it is large and would be saved with the Doc.
+ATTENTION: WeakKeyDictionary[Doc, dict[int, Attention]] = WeakKeyDictionary()

@@ -1,14 +1,15 @@
-"""`tcm_syndrome`: syndrome elements and the words that show them, by sparse label attention."""
+"""`tcm_syndrome`: the syndrome elements of each visit, and the findings that show them."""
 
-import itertools
 import random
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, groupby, islice
+from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
@@ -17,28 +18,43 @@ from spacy.vocab import Vocab
 from thinc.api import Model
 from torch import Tensor
 
+from tcm_spacy.components.syndrome import embedding
 from tcm_spacy.components.syndrome.attention import ATTENTION, Attention
 from tcm_spacy.components.syndrome.elements import ElementTable
-from tcm_spacy.components.syndrome.embedding import copy_weights, embed_words, load_vectors
-from tcm_spacy.components.syndrome.findings import FINDING_FILES, Clause, Word, examination_clauses
+from tcm_spacy.components.syndrome.findings import FINDING_FILES, VisitFindings, visit_findings
+from tcm_spacy.components.syndrome.linear import Features, LinearPath, features_of
 from tcm_spacy.components.syndrome.model import focal_loss
-from tcm_spacy.components.syndrome.results import SYNDROME_ELEMENTS
+from tcm_spacy.components.syndrome.results import SYNDROME_ELEMENTS, VisitElements, write_elements
 from tcm_spacy.components.syndrome.scoring import element_scores
+from tcm_spacy.components.syndrome.units import Unit, finding_units, word_units
 from tcm_spacy.core.analyses import analysis
-from tcm_spacy.core.nn.batching import length_buckets, padded_rows, windows
-from tcm_spacy.core.pipes import TorchPipe
+from tcm_spacy.core.nn.batching import length_buckets, padded_rows
+from tcm_spacy.core.pipes import TorchPipe, not_trained
+from tcm_spacy.text.analysis import Analysis
 
-_BATCH_WORDS = 768
-_WINDOW, _MARGIN = 1024, 32  # words
+_BATCH_UNITS = 768
+_WINDOW = 512  # units; a longer visit is scored in parts, so that time and memory stay linear
+_LINEAR_FILE = "linear.safetensors"
+# The weights of the network's log odds and of the linear path's, and a bias, until calibration.
+UNCALIBRATED = (0.4, 0.6, 0.3)
 
 # Training reads each Doc once, however many epochs it takes.
-_training_clauses: WeakKeyDictionary[Doc, list[list[str]]] = WeakKeyDictionary()
+_training_units: WeakKeyDictionary[Doc, list[Unit]] = WeakKeyDictionary()
+
+
+class Outputs(NamedTuple):
+    """What the model makes of one record, before its two paths are weighed."""
+
+    network: NDArray[np.float32]  # [element]: log odds
+    linear: NDArray[np.float32]  # [element]: log odds; 0 without a linear path
+    support: NDArray[np.float32]  # [element, unit]
 
 
 class SyndromeClassifier(TorchPipe):
     """Gold labels are the reference's `cats`; an element that is not there is unknown."""
 
     word_list_files = FINDING_FILES
+    linear: LinearPath | None = None
 
     def __init__(
         self,
@@ -47,15 +63,18 @@ class SyndromeClassifier(TorchPipe):
         name: str,
         *,
         threshold: float,
+        min_findings: int,
         gamma: float,
         alpha: float,
         clause_dropout: float,
         shuffle: float,
     ) -> None:
         super().__init__(vocab, model, name)
-        self.threshold = threshold
+        self.threshold, self.min_findings = threshold, min_findings
         self.gamma, self.alpha = gamma, alpha
         self.clause_dropout, self.shuffle = clause_dropout, shuffle
+        # spaCy makes new Docs after `initialize`, and these spare reading their text again.
+        self._initial_units: dict[str, list[Unit]] = {}
 
     def initialize(
         self,
@@ -67,14 +86,21 @@ class SyndromeClassifier(TorchPipe):
         elements: str | None = None,
         min_count: int = 1,
     ) -> None:
-        """Start from a Word2Vec file of `vectors`, or from the component in a `base` pipeline.
+        """Choose the elements, make the network, and fit the linear path, which needs no updates.
 
-        `elements` is a file of a user's additions to the element table.
+        Args:
+            get_examples: Gives the training records.
+            nlp: Not used.
+            vectors: A Word2Vec text file to start the table from.
+            base: A pipeline whose `tcm_syndrome` to start from instead.
+            elements: A file of your additions to the element table.
+            min_count: How many records must have an element for it to be learnt.
         """
         kinds = ElementTable.load(elements).kinds
+        examples = list(get_examples())
         counts: Counter[str] = Counter()
         known: Counter[str] = Counter()
-        for example in get_examples():
+        for example in examples:
             counts.update(name for name, value in example.reference.cats.items() if value >= 0.5)
             known.update(example.reference.cats.keys())
         if strangers := sorted(set(counts) - set(kinds)):
@@ -90,114 +116,182 @@ class SyndromeClassifier(TorchPipe):
             cfg["width"] = self.initialize_encoder([Doc(self.vocab, words=["咳嗽"])])
         self.build(cfg)
         self.network.start_from([counts[name] / (known[name] + 1) for name in labels])
-        if base:
-            trained: Any = load_model(base, enable="tcm_syndrome").get_pipe("tcm_syndrome")
-            copy_weights(self.network, labels, trained.network, trained.labels)
+        trained: Any = base and load_model(base, enable="tcm_syndrome").get_pipe("tcm_syndrome")
+        if trained:
+            embedding.copy_weights(self.network, labels, trained.network, trained.labels)
         elif vectors:
-            load_vectors(self.network, vectors)
+            embedding.load_vectors(self.network, vectors)
+        if self._reads_findings:
+            self.fit_linear_path(examples, *((trained.linear, trained.labels) if trained else ()))
+            self.cfg["calibration"] = UNCALIBRATED
 
-    def _vectors(self, records: Sequence[Sequence[str]]) -> Tensor:
-        """[word, width] for the words of all records in a row."""
-        forms = list(itertools.chain.from_iterable(records))
-        if not self.model.layers:
-            return embed_words(self.network, forms)
-        # The encoder gets the words that are read and no others, or it would see the diagnosis.
-        forms = ["".join(form.split()) for form in forms]
-        vocab = Vocab()
-        docs = [Doc(vocab, ["".join("".join(r).split())], [False]) for r in records]
-        lengths = torch.tensor(list(map(len, forms)), device=self.device)
-        return torch.segment_reduce(self.encode(docs)[0], "mean", lengths=lengths)
+    def fit_linear_path(
+        self, examples: list[Example], base: LinearPath | None = None, theirs: Sequence[str] = ()
+    ) -> None:
+        """Fit the linear path to the examples, starting from a `base` with the labels `theirs`."""
+        from tcm_spacy.components.syndrome.training.linear import fit_linear_path
 
-    def _states(
-        self, records: Sequence[Sequence[str]]
-    ) -> Iterable[tuple[list[int], Tensor, Tensor]]:
-        """Indices of records of like length, their states [record, word, width] and lengths."""
-        vectors = self._vectors(records)
-        lengths = torch.tensor(list(map(len, records)), device=self.device)
-        starts = lengths.cumsum(0) - lengths
-        for batch in length_buckets(lengths.tolist(), _BATCH_WORDS):
-            padded = padded_rows(vectors, starts[batch], lengths[batch])
-            yield batch, self.network.states(padded, lengths[batch]), lengths[batch]
+        # A reader repeats a record by giving the same example again.
+        repeats = Counter(map(id, examples))
+        read = {id(e): e for e in examples if self._units_to_learn(e.predicted)}
+        if not read:
+            raise ValueError("No training record holds a symptom, tongue or pulse of the lexicon.")
+        self.linear = fit_linear_path(
+            features_of([self._units_to_learn(e.predicted)[:_WINDOW] for e in read.values()]),
+            self._targets(read.values()),
+            np.array([repeats[key] for key in read]),
+            base,
+            [theirs.index(name) if name in theirs else -1 for name in self.labels],
+        )
+        self._initial_units = {
+            e.predicted.text: self._units_to_learn(e.predicted) for e in examples
+        }
 
-    def loss(self, examples: list[Example]) -> Tensor:
-        varied = [(self._varied(e.predicted), e.reference.cats) for e in examples]
-        varied = [(forms, cats) for forms, cats in varied if forms]
-        total = torch.zeros((), device=self.device)
-        if not varied:
-            return total
-        labels = self.labels
-        gold = np.array([[cats.get(name, np.nan) for name in labels] for _, cats in varied], "f")
-        targets = torch.from_numpy(gold).to(self.device)
-        for batch, states, lengths in self._states([forms for forms, _ in varied]):
-            pooled, _ = self.network.attend(states, lengths)
-            logits = self.network.logits(pooled, states.sum(1), lengths)
-            total = total + focal_loss(logits, targets[batch], gamma=self.gamma, alpha=self.alpha)
-        return total / len(varied)
+    @property
+    def _reads_findings(self) -> bool:
+        return self.model.name == embedding.ON_FINDINGS
 
-    def _varied(self, doc: Doc) -> list[str]:
-        """The record's words with some clauses left out, and perhaps in another order."""
-        clauses = _training_clauses.get(doc)
-        if clauses is None:
-            read = examination_clauses(analysis(doc), self.word_lists)
-            clauses = _training_clauses[doc] = [[word.form for word in c] for c in read]
-        kept = [c for c in clauses if random.random() >= self.clause_dropout] or list(clauses)
-        if random.random() < self.shuffle:
-            random.shuffle(kept)
-        return list(itertools.chain.from_iterable(kept))
-
-    def predict(self, docs: Iterable[Doc]) -> list[Attention | None]:
-        return self.attend([examination_clauses(analysis(doc), self.word_lists) for doc in docs])
-
-    @torch.inference_mode()
-    def attend(self, records: Sequence[Sequence[Clause]]) -> list[Attention | None]:
-        """Every element's score and weights for each record; None for one without words."""
-        network = self.network
-        words = [list(itertools.chain.from_iterable(clauses)) for clauses in records]
-        found = [self._attend_long(w) if len(w) > _WINDOW else None for w in words]
-        short = [at for at, w in enumerate(words) if 0 < len(w) <= _WINDOW]
-        forms = [[word.form for word in words[at]] for at in short]
-        for batch, states, lengths in self._states(forms) if forms else ():
-            pooled, weights = network.attend(states, lengths)
-            logits = network.logits(pooled, states.sum(1), lengths)
-            arrays = zip(batch, logits.sigmoid().cpu().numpy(), weights.cpu().numpy(), strict=True)
-            for at, scores, rows in arrays:
-                own = words[short[at]]
-                found[short[at]] = Attention(
-                    self.cfg["kinds"], frozenset(forms[at]), own, scores, rows[:, : len(own)]
-                )
+    def visits(self, known: Analysis, fewest: int = 1) -> list[tuple[VisitFindings, list[Unit]]]:
+        """Each visit that affirms `fewest` findings or more, with what the model reads of it."""
+        lists: Any = self.word_lists
+        found = []
+        for visit in visit_findings(known, lists, fewest):
+            if self._reads_findings:
+                found.append((visit, finding_units(visit.findings)))
+            else:
+                found.append((visit, word_units(visit.findings, lists)))
         return found
 
-    def _attend_long(self, words: list[Word]) -> Attention:
-        """A window at a time, keeping the words that any label attends to.
+    def _units_to_learn(self, doc: Doc) -> list[Unit]:
+        """A record's labels are those of the first visit with findings."""
+        if doc not in _training_units:
+            text = doc.text
+            if text not in self._initial_units:
+                visits = self.visits(Analysis(text))
+                self._initial_units[text] = visits[0][1] if visits else []
+            _training_units[doc] = self._initial_units.pop(text)
+        return _training_units[doc]
 
-        More words only raise entmax's cut-off, so a word at zero would have stayed there.
-        """
-        kept: list[Word] = []
-        states = torch.empty(0, self.network.width, device=self.device)
-        total = states.sum(0)
-        for start, end, own_start, own_end in windows(0, len(words), _WINDOW, _MARGIN):
-            [(_, fresh, _)] = self._states([[word.form for word in words[start:end]]])
-            own = fresh[0, own_start - start : own_end - start]
-            states, total = torch.cat([states, own]), total + own.sum(0)
-            kept += words[own_start:own_end]
-            length = torch.tensor([len(kept)], device=self.device)
-            pooled, weights = self.network.attend(states[None], length)
-            attended = weights[0].any(0)
-            states, kept = states[attended], list(itertools.compress(kept, attended.tolist()))
-        logits = self.network.logits(pooled, total[None], length.new_tensor([len(words)]))
-        scores, rows = logits[0].sigmoid().cpu().numpy(), weights[0, :, attended].cpu().numpy()
-        return Attention(self.cfg["kinds"], frozenset(w.form for w in words), kept, scores, rows)
+    def _targets(self, examples: Iterable[Example]) -> NDArray[np.float32]:
+        labels, rows = self.labels, (example.reference.cats for example in examples)
+        return np.array([[cats.get(name, np.nan) for name in labels] for cats in rows], "f")
 
-    def set_annotations(self, docs: Iterable[Doc], found: list[Attention | None]) -> None:
-        for doc, attention in zip(docs, found, strict=True):
-            elements = []
-            if attention is not None:
-                ATTENTION[doc] = attention
-                elements = attention.elements(analysis(doc).text, attention.scores, self.threshold)
-            SYNDROME_ELEMENTS.write(doc, elements)
+    def _word_vectors(self, records: Sequence[Sequence[Unit]]) -> Tensor:
+        """[word, width] for the words of all records in a row."""
+        forms = [unit.form for units in records for unit in units]
+        if not self.model.layers:
+            return embedding.embed_words(self.network, forms)
+        # The encoder gets the words that are read and no others, or it would see the diagnosis.
+        vocab = Vocab()
+        texts = ("".join("".join(unit.form for unit in units).split()) for units in records)
+        docs = [Doc(vocab, [text], [False]) for text in texts]
+        lengths = torch.tensor([len("".join(form.split())) for form in forms], device=self.device)
+        return torch.segment_reduce(self.encode(docs)[0], "mean", lengths=lengths)
+
+    def _forward(self, records: Sequence[Sequence[Unit]]) -> tuple[Tensor, Tensor, Features | None]:
+        """Log odds [record, element], attention [record, element, unit], and any features."""
+        network = self.network
+        features = features_of(records) if self._reads_findings else None
+        if features:
+            vectors = embedding.embed_findings(network, features)
+        else:
+            vectors = self._word_vectors(records)
+        lengths = torch.tensor(list(map(len, records)), device=self.device)
+        states = network.states(padded_rows(vectors, lengths.cumsum(0) - lengths, lengths), lengths)
+        pooled, weights = network.attend(states, lengths)
+        return network.logits(pooled, states.sum(1), lengths), weights, features
+
+    def loss(self, examples: list[Example]) -> Tensor:
+        read = [example for example in examples if self._units_to_learn(example.predicted)]
+        records = [self._varied(self._units_to_learn(example.predicted)) for example in read]
+        targets = torch.from_numpy(self._targets(read)).to(self.device)
+        total = torch.zeros((), device=self.device)
+        for batch in length_buckets(list(map(len, records)), _BATCH_UNITS):
+            logits, _, _ = self._forward([records[at] for at in batch])
+            total = total + focal_loss(logits, targets[batch], gamma=self.gamma, alpha=self.alpha)
+        return total / max(len(read), 1)
+
+    def _varied(self, units: list[Unit]) -> list[Unit]:
+        """The record with some findings left out, and perhaps in another order."""
+        findings = [list(group) for _, group in groupby(units, key=lambda unit: unit.finding)]
+        kept = [group for group in findings if random.random() >= self.clause_dropout] or findings
+        if random.random() < self.shuffle:
+            random.shuffle(kept)
+        return list(chain.from_iterable(kept))
+
+    @torch.inference_mode()
+    def outputs(self, records: Sequence[Sequence[Unit]]) -> list[Outputs]:
+        """The two paths' answers for records that each have at least one unit."""
+        found: dict[int, Outputs] = {}
+        for batch in length_buckets(list(map(len, records)), _BATCH_UNITS):
+            logits, weights, features = self._forward([records[at] for at in batch])
+            votes = self.linear.votes(features) if self.linear and features else None
+            done = 0
+            for at, odds, attended in zip(batch, *map(_array, (logits, weights)), strict=True):
+                size = len(records[at])
+                found[at] = Outputs(odds, np.zeros_like(odds), attended[:, :size])
+                if self.linear and votes is not None:
+                    own, done = votes[done : done + size], done + size
+                    linear = own.sum(0) + self.linear.bias
+                    found[at] = Outputs(odds, linear, attended[:, :size] + own.T)
+        return [found[at] for at in range(len(records))]
+
+    def attend(self, records: Sequence[list[Unit]]) -> list[Attention]:
+        """Every element's score and support, for records that each have at least one unit."""
+        parts = [list(_parts(units)) for units in records]
+        outputs = iter(self.outputs(list(chain.from_iterable(parts))))
+        of_network, of_linear, bias = self.cfg.get("calibration", (1.0, 0.0, 0.0))
+        found = []
+        for units, own in zip(records, parts, strict=True):
+            answers = list(islice(outputs, len(own)))
+            odds = np.array([of_network * a.network + of_linear * a.linear for a in answers])
+            # Of several parts, the one that speaks most for an element gives its evidence.
+            best = odds.argmax(axis=0)[:, None]
+            support = np.hstack([a.support * (best == at) for at, a in enumerate(answers)])
+            scores = (1 + np.tanh((odds.max(axis=0) + bias) / 2)) / 2  # the logistic function
+            found.append(Attention(self.cfg["kinds"], units, scores, support))
+        return found
+
+    def predict(self, docs: Iterable[Doc]) -> list[list[tuple[VisitFindings, Attention]]]:
+        if not self.cfg:
+            raise not_trained(self.name)
+        read = [self.visits(analysis(doc), self.min_findings) for doc in docs]
+        records = [units for visits in read for _, units in visits]
+        attended = iter(self.attend(records) if records else ())
+        return [[(visit, next(attended)) for visit, _ in visits] for visits in read]
+
+    def set_annotations(
+        self, docs: Iterable[Doc], found: list[list[tuple[VisitFindings, Attention]]]
+    ) -> None:
+        for doc, visits in zip(docs, found, strict=True):
+            ATTENTION[doc] = {visit.number: attention for visit, attention in visits}
+            text = analysis(doc).text
+            rows = [
+                VisitElements(*visit[:3], seen.elements(text, seen.scores, self.threshold))
+                for visit, seen in visits
+            ]
+            write_elements(doc, rows)
+
+    def files(self) -> dict[str, bytes]:
+        return super().files() | ({_LINEAR_FILE: self.linear.to_bytes()} if self.linear else {})
+
+    def restore(self, files: dict[str, bytes]) -> None:
+        super().restore(files)
+        self.linear = LinearPath.from_bytes(files[_LINEAR_FILE]) if _LINEAR_FILE in files else None
 
     def score(self, examples: Iterable[Example], **settings: Any) -> dict[str, Any]:
         return element_scores(
             (e.reference.cats, [element.name for element in SYNDROME_ELEMENTS.read(e.predicted)])
             for e in examples
         )
+
+
+def _array(values: Tensor) -> NDArray[np.float32]:
+    return values.numpy(force=True)
+
+
+def _parts(units: list[Unit]) -> Iterator[list[Unit]]:
+    """Parts of about equal length, none longer than the window."""
+    count = -(-len(units) // _WINDOW)
+    size = -(-len(units) // count)
+    return (units[start : start + size] for start in range(0, len(units), size))

@@ -11,6 +11,7 @@ import torch
 from thinc.api import Model
 from torch import Tensor
 
+from tcm_spacy.components.syndrome.linear import Features
 from tcm_spacy.components.syndrome.model import SAML
 from tcm_spacy.core.networks import network_model
 from tcm_spacy.text.alphabet import ALPHABET_SIZE, char_ids
@@ -18,11 +19,16 @@ from tcm_spacy.text.subwords import hashed_row, subword_rows
 
 # Small, so that a word which no labelled record holds has little say.
 _VECTOR_SCALE = 0.1
+ON_FINDINGS = "saml_on_findings"  # the name of a model that reads findings
 
 
-def saml_model(*, encoder: Model | None, learn_rate_scale: float, **sizes: Any) -> Model:
+def saml_model(
+    *, encoder: Model | None, learn_rate_scale: float, reads_findings: bool, **sizes: Any
+) -> Model:
+    """With `reads_findings` the inputs are findings, not words, and there is a linear path."""
     build = partial(_build, **sizes)
-    return network_model("saml", build, encoder=encoder, learn_rate_scale=learn_rate_scale)
+    name = ON_FINDINGS if reads_findings else "saml"
+    return network_model(name, build, encoder=encoder, learn_rate_scale=learn_rate_scale)
 
 
 def _build(cfg: dict[str, Any], *, buckets: int, width: int, **sizes: Any) -> SAML:
@@ -42,6 +48,14 @@ def embed_words(network: SAML, forms: Sequence[str]) -> Tensor:
         for values in (itertools.chain.from_iterable(rows), map(len, rows), order)
     )
     return network.word_vectors(flat, counts).index_select(0, index)
+
+
+def embed_findings(network: SAML, features: Features) -> Tensor:
+    """Vectors [finding, width]. The features' many hashes share the rows of the table."""
+    buckets, keys = network.embed.num_embeddings - ALPHABET_SIZE, features.keys
+    rows = np.where(keys < ALPHABET_SIZE, keys, ALPHABET_SIZE + (keys - ALPHABET_SIZE) % buckets)
+    device = network.embed.weight.device
+    return network.word_vectors(*(torch.from_numpy(x).to(device) for x in (rows, features.counts)))
 
 
 def copy_weights(

@@ -1,11 +1,12 @@
-"""The words of a record that count as the patient's four examinations."""
+"""The findings of each visit: what the four examinations say of the patient, one by one."""
 
 import re
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterator
+from enum import IntEnum
 from functools import lru_cache
-from itertools import compress
-from operator import itemgetter
+from operator import add
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,130 +16,216 @@ from tcm_spacy.text.analysis import Analysis
 from tcm_spacy.text.folding import HAN
 from tcm_spacy.text.labels import labels_with
 from tcm_spacy.text.lexicon import Match
-from tcm_spacy.text.segmentation import word_cuts
 from tcm_spacy.text.sentences import CLAUSE_ENDS
+from tcm_spacy.text.terms import finder_from
 from tcm_spacy.text.word_lists import WORD_FILES, WordLists, installed
 
 FINDING_LABELS = frozenset(labels_with("finding"))
 FINDING_FILES = (*WORD_FILES, Path(__file__).parent / "data/syndrome_stop_words.tsv")
-_UNREAD, _CONTEXT, _FINDING = range(3)
-_ROLES = dict.fromkeys(FINDING_LABELS, _FINDING) | dict.fromkeys(
-    labels_with("background"), _CONTEXT
-)
-# Read beside other findings, but no finding by themselves.
+_BACKGROUND_LABELS = frozenset(labels_with("background"))
+_COMPLAINT_LABELS = frozenset(labels_with("complaint"))
+# The tongue and pulse of a healthy person.
 _HEALTHY = frozenset({"舌淡红", "舌正常", "苔薄白", "苔薄", "苔正常", "脉平", "脉平和", "脉和缓"})
 # These hold the answer, or are about someone else.
 _UNREAD_SECTIONS = frozenset({"诊断", "辨证", "治法", "处方", "医嘱", "按语", "家族史"})
+_CLAUSE = re.compile(rf"[^{CLAUSE_ENDS}、:\n]+")
+_NAMES_SOMEONE = re.compile("某|[x×*]{2}|姓名|先生|女士")
+_NAME_BEFORE_SEX = re.compile(rf"(?:患[者儿])?[{HAN}]{{2,4}}, ?[男女]性?[,。 ]")
+_DURATION = "[一二两三四五六七八九十百半数]+[余多个来]*[年月周天日岁载次]|多[年日]"
+_FEWEST_USES = 2  # in the lexicon's findings, for a character to be part of their wording
+_LONGEST_PHRASE = 16  # a longer clause without a term is narrative
+_REACH = 20  # characters: prose farther than this from any term would only thin the findings out
+_MOST_ADDED = 6  # characters that a symptom's own wording may add to either side of its term
 
-# Prose farther than this from any term that is read would only thin the findings out.
-_REACH = 20  # characters
 
-_CLAUSE = re.compile(rf"[^{CLAUSE_ENDS}\n]+")
-# Chinese, and more than a count of days or doses. Alone, 多 and 数 are qualities.
-_IS_WORD = re.compile(
-    f"[多数]|(?![一二两三四五六七八九十百半数余多年月周天日个次岁时钱克剂某]+$)[{HAN}]+"
-).fullmatch
+class Kind(IntEnum):
+    """What a stretch of text counts as. The last two can be evidence."""
+
+    DENIED = 0  # a finding that the patient does not have, or no longer has
+    BACKGROUND = 1  # a disease, the sex, a healthy tongue, or wording of no known kind
+    PHRASE = 2  # a clause that is worded like a finding but holds no term of the lexicon
+    TERM = 3  # an affirmed symptom, tongue or pulse of the lexicon, with the words around it
 
 
-class Word(NamedTuple):
-    form: str  # folded; a term's normal form
-    start: int  # offsets into the text
+class Finding(NamedTuple):
+    """One piece of a clause. `start` and `end` bound the finding itself, in the input text."""
+
+    kind: Kind
+    chars: str  # the whole piece, folded
+    term: Match | None  # with offsets into `chars`
+    start: int
     end: int
 
 
-Clause = list[Word]
-_FORM = itemgetter(0)
+class VisitFindings(NamedTuple):
+    number: int
+    start: int
+    end: int
+    findings: list[Finding]  # each wording once
+
+    @property
+    def strength(self) -> int:
+        """How many different findings are affirmed. Two phrases count as one, beside a term."""
+        terms = {f.term.normal for f in self.findings if f.term and f.kind == Kind.TERM}
+        phrases = sum(finding.kind == Kind.PHRASE for finding in self.findings)
+        return len(terms) + phrases // 2 if terms else 0
+
+
+class _Wording(NamedTuple):
+    """The characters, and the pairs of them, that the lexicon writes findings with."""
+
+    chars: frozenset[str]
+    pairs: frozenset[str]
+    breaks: re.Pattern[str]  # what is never part of a finding: 患者 (patient), 三天 (three days)
+
+    def share(self, chars: str) -> float:
+        """The share of these characters that findings are written with."""
+        return sum(map(self.chars.__contains__, chars)) / max(len(chars), 1)
 
 
 @lru_cache(maxsize=4)
-def _stop_words(lists: WordLists) -> frozenset[str]:
+def stop_words(lists: WordLists) -> frozenset[str]:
     return frozenset(w for (line,) in lists.rows("syndrome_stop_words.tsv") for w in line.split())
 
 
-def examination_clauses(known: Analysis, lists: WordLists | None = None) -> list[Clause]:
-    """What is affirmed of the patient, each clause once; nothing if that holds no finding."""
+@lru_cache(maxsize=4)
+def _wording(lists: WordLists) -> _Wording:
+    terms = finder_from(lists).builtin.terms
+    spellings = [text for text, term in terms.items() if term.label in FINDING_LABELS]
+    uses = Counter(char for text in spellings for char in set(text))
+    longer = sorted((w for w in stop_words(lists) if len(w) > 1), key=lambda w: (-len(w), w))
+    return _Wording(
+        frozenset(c for c, count in uses.items() if count >= _FEWEST_USES) - stop_words(lists),
+        frozenset(pair for text in spellings for pair in map(add, text, text[1:])),
+        re.compile("|".join([*longer, _DURATION, f"[^{HAN}]|[某伴及和与或并且的了]"])),
+    )
+
+
+def visit_findings(
+    known: Analysis, lists: WordLists | None = None, fewest: int = 1
+) -> list[VisitFindings]:
+    """The findings of each visit that affirms enough of them.
+
+    Args:
+        known: The text.
+        lists: The word lists that a model was trained with; by default the installed ones.
+        fewest: How many findings a visit must affirm.
+    """
+    if len(known.text) < 2 * fewest:
+        return []
     lists = lists or installed(FINDING_FILES)
-    whole, known = known, known.under(lists)
-    reading, terms = known.reading, known.terms_in_reading
-    if not any(term.label in FINDING_LABELS for term in terms):
+    seen = known.under(lists)
+    terms = seen.terms_in_reading
+    count = sum(term.label in FINDING_LABELS for term in terms)
+    # Each further finding needs a term or two clauses, which a short query does not have.
+    if not count or (count < fewest and count + len(_CLAUSE.findall(known.folded)) // 2 < fewest):
         return []
-    roles = _roles(whole, known.terms)
-    denied = denials(whole)
-    chars = reading.chars
-    cuts = word_cuts(chars, terms, lists) if reading.moves_offsets else known.cuts
-    starts = [term.start for term in terms]
-    anchors = list(compress(starts, roles))
-    clauses: dict[tuple[str, ...], Clause] = {}
-    has_finding = False
-    for start, end in _clause_spans(whole):
-        first, last = bisect_left(starts, start), bisect_left(starts, end)
-        own = roles[first:last]
-        if not own and bisect_left(anchors, start - _REACH) == bisect_left(anchors, end + _REACH):
-            continue
-        if _UNREAD not in own:
+    reader = _Reader(known, seen, _wording(lists))
+    sections, visits = layout_of(known)
+    index = known.reading.index
+    unread = [index(at) for s in sections if s.name in _UNREAD_SECTIONS for at in (s.start, s.end)]
+    found = []
+    for visit in visits:
+        distinct: dict[tuple[Kind, str], Finding] = {}
+        for start, end in _outside(unread, index(visit.start), index(visit.end)):
+            for finding in reader.between(start, end):
+                distinct.setdefault((finding.kind, finding.chars), finding)
+        one = VisitFindings(visit.number, visit.start, visit.end, list(distinct.values()))
+        if one.strength >= max(fewest, 1):
+            found.append(one)
+    return found
+
+
+def _outside(bounds: list[int], start: int, end: int) -> Iterator[tuple[int, int]]:
+    """The parts of start..end that lie in none of the stretches that `bounds` opens and closes."""
+    first, last = bisect_left(bounds, start + 1), bisect_left(bounds, end)
+    points = [start, *bounds[first:last], end][first % 2 :]
+    return zip(points[::2], points[1::2], strict=False)
+
+
+class _Reader:
+    """Cuts the clauses of one text into findings. Its offsets are into `reading.chars`."""
+
+    def __init__(self, known: Analysis, seen: Analysis, wording: _Wording) -> None:
+        self._chars, self._span = known.reading.chars, known.reading.span
+        self._terms, self._wording = seen.terms_in_reading, wording
+        self._starts = [term.start for term in self._terms]
+        self._kinds = _kinds(known, seen.terms)
+        pairs = zip(self._starts, self._kinds, strict=True)
+        self._anchors = [start for start, kind in pairs if kind is not None]
+        self._denials = denials(known)
+
+    def between(self, start: int, end: int) -> Iterator[Finding]:
+        for clause in _CLAUSE.finditer(self._chars, start, end):
+            start, end = clause.span()
+            if _NAME_BEFORE_SEX.match(self._chars, start):
+                continue
+            first, last = bisect_left(self._starts, start), bisect_left(self._starts, end)
+            if first:  # a term may run on past a colon, as in 脉象:浮数
+                start = max(start, self._terms[first - 1].end)
             # The words after a denial belong to it. Terms have each been judged by themselves.
-            denial = bisect_left(denied, start)
-            stop = min([end, *denied[denial : denial + 1]])
-            words = _words(chars, cuts, start, stop, terms[first:last])
-            own_starts = {term.start for term in terms[first:last]}
-            words = [w for w in words if w.start in own_starts or w.form not in _stop_words(lists)]
-        else:
-            # Beside a herb or a denied term, the other words are doses or part of the denial.
-            words = [Word(t.normal, t.start, t.end) for t in compress(terms[first:last], own)]
-        if words:
-            clauses.setdefault(tuple(map(_FORM, words)), words)
-            has_finding = has_finding or _FINDING in own
-    if not has_finding:
-        return []
-    if reading.moves_offsets:
-        return [[Word(w.form, *reading.span(w.start, w.end)) for w in c] for c in clauses.values()]
-    return list(clauses.values())
+            denial = bisect_left(self._denials, start)
+            stop = min([end, *self._denials[denial : denial + 1]])
+            if first < last:
+                yield from self._around_terms(start, stop, first, last)
+            elif start < stop == end <= start + 2 * _REACH and not _NAMES_SOMEONE.search(clause[0]):
+                phrase = self._phrase(start, stop)
+                near = (bisect_left(self._anchors, at) for at in (start - _REACH, end + _REACH))
+                if phrase.kind == Kind.PHRASE or len(set(near)) > 1:
+                    yield phrase
+
+    def _around_terms(self, start: int, stop: int, first: int, last: int) -> Iterator[Finding]:
+        """Each term takes the words after it, and the first one those before it too."""
+        kinds = self._kinds[first:last]
+        # Beside a herb or a denied term, the other words are doses or part of the denial.
+        alone = None in kinds or Kind.DENIED in kinds
+        ends = [*self._starts[first + 1 : last], stop]
+        for term, kind, end in zip(self._terms[first:last], kinds, ends, strict=True):
+            if kind is not None:
+                reach = 0 if alone else _REACH
+                left = min(max(start, term.start - reach), term.start)
+                right = max(min(end, stop, term.end + reach), term.end)
+                yield self._finding(kind, term, left, right)
+            start = term.end if alone else max(end, term.end)
+
+    def _finding(self, kind: Kind, term: Match, left: int, right: int) -> Finding:
+        start, end, label, normal = term
+        chars = self._chars[left:right]
+        if label == "SYMPTOM" and (left < start or end < right):
+            # 痰多 (much phlegm) takes in 黄稠 (yellow and thick), but neither 患者 nor 三天.
+            split, share = self._wording.breaks.split, self._wording.share
+            before, after = split(self._chars[left:start])[-1], split(self._chars[end:right])[0]
+            # A patient's name stands before a symptom, so the test is stricter there.
+            start -= len(before) * (len(before) <= _MOST_ADDED and share(before) == 1)
+            end += len(after) * (len(after) <= _MOST_ADDED and share(after) >= 0.5)
+        inner = Match(term.start - left, term.end - left, label, normal)
+        return Finding(kind, chars, inner, *self._span(start, end))
+
+    def _phrase(self, start: int, end: int) -> Finding:
+        chars, wording = self._chars[start:end], self._wording
+        kind = Kind.BACKGROUND
+        if len(chars) <= _LONGEST_PHRASE:
+            core = max(wording.breaks.split(chars), key=len)
+            has_pair = not wording.pairs.isdisjoint(map(add, core, core[1:]))
+            if has_pair and wording.share(core) > 0.7:
+                kind, start = Kind.PHRASE, start + chars.index(core)
+                end = start + len(core)
+        return Finding(kind, chars, None, *self._span(start, end))
 
 
-def _roles(known: Analysis, terms: list[Match]) -> list[int]:
-    """What each term counts as. Only one that is affirmed of the patient is read."""
-    apart = {at for at, term in enumerate(terms) if term.label not in labels_with("complaint")}
+def _kinds(known: Analysis, terms: list[Match]) -> list[Kind | None]:
+    """What each term counts as, or None if it is not read: a herb, or a relative's symptom."""
+    read = [term.label in FINDING_LABELS or term.label in _BACKGROUND_LABELS for term in terms]
+    apart = {at for at, term in enumerate(terms) if term.label not in _COMPLAINT_LABELS}
     assertions = assess(known, [term[:2] for term in terms], apart)
-    return [
-        (_CONTEXT if term.normal in _HEALTHY else _ROLES.get(term.label, _UNREAD))
-        if said.status == "present" and said.subject == "patient"
-        else _UNREAD
-        for term, said in zip(terms, assertions, strict=True)
-    ]
-
-
-def _clause_spans(known: Analysis) -> Iterator[tuple[int, int]]:
-    """Clauses of the reading, outside the sections that are not read."""
-    reading = known.reading
-    unread = (section for section in layout_of(known)[0] if section.name in _UNREAD_SECTIONS)
-    bounds = [
-        0,
-        *(reading.index(at) for s in unread for at in (s.start, s.end)),
-        len(reading.chars),
-    ]
-    for start, end in zip(bounds[::2], bounds[1::2], strict=True):
-        yield from (clause.span() for clause in _CLAUSE.finditer(reading.chars, start, end))
-
-
-def _words(chars: str, cuts: bytes, at: int, end: int, terms: list[Match]) -> Clause:
-    """The terms, and the words between them as far as `end`."""
-    words: Clause = []
-    for start, stop, _, normal in terms:
-        _add_plain_words(words, chars, cuts, at, min(start, end))
-        words.append(Word(normal, start, stop))
-        at = stop
-    _add_plain_words(words, chars, cuts, at, end)
-    return words
-
-
-def _add_plain_words(words: Clause, chars: str, cuts: bytes, at: int, end: int) -> None:
-    while at < end:
-        cut = cuts.find(1, at + 1, end)
-        # 不 joins the next word: 不渴 is not 渴.
-        while cut > 0 and chars[cut - 1] in "不无未":
-            cut = cuts.find(1, cut + 1, end)
-        cut = end if cut < 0 else cut
-        form = chars[at:cut]
-        if _IS_WORD(form):
-            words.append(Word(form, at, cut))
-        at = cut
+    kinds: list[Kind | None] = []
+    for term, is_read, said in zip(terms, read, assertions, strict=True):
+        is_finding = term.label in FINDING_LABELS
+        if not is_read or said.subject != "patient" or said.status == "uncertain":
+            kinds.append(None)
+        elif said.status == "absent":
+            kinds.append(Kind.DENIED if is_finding else None)
+        else:
+            is_sign = is_finding and term.normal not in _HEALTHY and said.time == "current"
+            kinds.append(Kind.TERM if is_sign else Kind.BACKGROUND)
+    return kinds

@@ -20,7 +20,8 @@ class SAML(nn.Module):
     When `tied`, a word's attention score is also its vote for the label, its own vector stands
     beside its state, and the votes of all words are added to those of the attended ones. A label
     then attends to the words that speak most for it, and a word at zero weight still gets a
-    gradient, which matters with a few thousand records.
+    gradient, which matters with a few thousand records. With `hidden` at 0 there is no BiLSTM,
+    which suits inputs that are whole findings, whose order means little.
     """
 
     def __init__(
@@ -40,8 +41,10 @@ class SAML(nn.Module):
         self.dropout, self.row_dropout = dropout, row_dropout
         self.embed = nn.EmbeddingBag(rows, width, mode="sum")
         nn.init.normal_(self.embed.weight, std=0.02)
-        self.lstm = BiRNN(input_width=width, hidden=hidden)
-        self.width = self.lstm.width + width * tied
+        if not hidden and not tied:
+            raise ValueError("The paper's output layer (tied = false) needs hidden above 0.")
+        self.lstm = BiRNN(input_width=width, hidden=hidden) if hidden else None
+        self.width = 2 * hidden + width * tied
         self.queries = nn.Linear(self.width, n_labels, bias=False)
         self.bias = nn.Parameter(torch.zeros(n_labels if tied else 1))
         if not tied:
@@ -62,8 +65,11 @@ class SAML(nn.Module):
     def states(self, vectors: Tensor, lengths: Tensor) -> Tensor:
         """Map vectors [batch, word, width] to states [batch, word, self.width], 0 on padding."""
         vectors = self._dropped(vectors)
-        states = self._dropped(self.lstm(vectors, lengths))
-        states = torch.cat([states, vectors], dim=-1) if self.tied else states
+        if self.lstm is None:
+            states = functional.gelu(vectors)
+        else:
+            states = self._dropped(self.lstm(vectors, lengths))
+            states = torch.cat([states, vectors], dim=-1) if self.tied else states
         return states * ~_padding(states, lengths)[..., None]
 
     def _dropped(self, rows: Tensor) -> Tensor:

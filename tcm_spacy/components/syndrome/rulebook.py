@@ -9,7 +9,10 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Rule:
-    """A record meets it when it affirms all `words` and has all the elements in `given`."""
+    """A record meets a rule when it affirms all the findings in `words`.
+
+    Only books of format 1 have anything in `given`: other elements that the record must have.
+    """
 
     element: str
     words: list[str]
@@ -41,14 +44,15 @@ class RuleBook:
         return cls(**{**plain, "rules": [Rule(**rule) for rule in plain["rules"]]})
 
     @cached_property
-    def _conditions(self) -> dict[str, list[tuple[frozenset[str], frozenset[str], Rule]]]:
+    def _conditions(self) -> dict[str, list[tuple[frozenset[str], Rule]]]:
         by_element = defaultdict(list)
         for rule in self.rules:
-            by_element[rule.element].append((frozenset(rule.words), frozenset(rule.given), rule))
+            # Two predicted elements must not explain each other.
+            if not rule.given:
+                by_element[rule.element].append((frozenset(rule.words), rule))
         return dict(by_element)
 
-    def best_rule(self, element: str, words: Set[str], elements: Set[str]) -> Rule | None:
-        for needed, given, rule in self._conditions.get(element, ()):
-            if needed <= words and given <= elements:
-                return rule
-        return None
+    def best_rule(self, element: str, facts: Set[str]) -> Rule | None:
+        """The best rule for the element whose findings are all among those that are affirmed."""
+        met = (rule for needed, rule in self._conditions.get(element, ()) if needed <= facts)
+        return next(met, None)

@@ -6,14 +6,18 @@ from typing import Any
 
 from spacy.tokens import Doc
 
-from tcm_spacy.components.syndrome.attention import ATTENTION, Attention
-from tcm_spacy.components.syndrome.findings import examination_clauses
+from tcm_spacy.components.syndrome.attention import ATTENTION, Attention, affirmed_facts
+from tcm_spacy.components.syndrome.findings import visit_findings
 from tcm_spacy.components.syndrome.forest import FeatureLayout, Forests
-from tcm_spacy.components.syndrome.results import SYNDROME_ELEMENTS, SyndromeElement
-from tcm_spacy.components.syndrome.rulebook import RuleBook
+from tcm_spacy.components.syndrome.results import VISIT_ELEMENTS, SyndromeElement, write_elements
+from tcm_spacy.components.syndrome.rulebook import Rule, RuleBook
+from tcm_spacy.components.syndrome.units import finding_units
 from tcm_spacy.core.analyses import analysis
 from tcm_spacy.core.pipes import RulePipe, not_trained
 from tcm_spacy.core.saving import json_bytes
+
+# Under even odds the visit's other findings speak against the element, and a rule would mislead.
+LEAST_SCORE_FOR_RULE = 0.5
 
 
 class SyndromeRules(RulePipe):
@@ -46,25 +50,33 @@ class SyndromeRules(RulePipe):
     def __call__(self, doc: Doc) -> Doc:
         if not self.books:
             raise not_trained(self.name)
-        attention = ATTENTION.get(doc)
-        if attention is not None and self.forest_decides:
-            elements = self._verdict(analysis(doc).text, attention)
-        else:
-            elements = SYNDROME_ELEMENTS.read(doc)
-        if attention is not None:
-            forms = attention.forms
-        elif elements:  # the Doc was saved or copied after tcm_syndrome
-            forms = frozenset(w.form for c in examination_clauses(analysis(doc)) for w in c)
-        else:
+        seen = ATTENTION.get(doc)
+        visits = VISIT_ELEMENTS.read(doc) if seen is None or seen else []
+        if not visits:
             return doc
-        names = {element.name for element in elements}
-        rules = (self.books[0].best_rule(element.name, forms, names) for element in elements)
-        named = [
-            replace(e, rule=str(rule) if rule else None)
-            for e, rule in zip(elements, rules, strict=True)
-        ]
-        SYNDROME_ELEMENTS.write(doc, named)
+        known = analysis(doc)
+        if seen is None:  # the Doc was saved or copied after tcm_syndrome
+            units = {visit.number: finding_units(visit.findings) for visit in visit_findings(known)}
+        else:
+            units = {number: attention.units for number, attention in seen.items()}
+        named = []
+        for visit in visits:
+            elements = visit.elements
+            if seen and self.forest_decides:
+                elements = self._verdict(known.text, seen[visit.visit])
+            facts = affirmed_facts(units.get(visit.visit, ()))
+            rules = (self.rule_for(element, facts) for element in elements)
+            pairs = zip(elements, rules, strict=True)
+            elements = [replace(e, rule=str(rule) if rule else None) for e, rule in pairs]
+            named.append(replace(visit, elements=elements))
+        write_elements(doc, named)
         return doc
+
+    def rule_for(self, element: SyndromeElement, facts: frozenset[str]) -> Rule | None:
+        """The best rule that these affirmed findings meet, if the element is likelier than not."""
+        if element.score < LEAST_SCORE_FOR_RULE:
+            return None
+        return self.books[0].best_rule(element.name, facts)
 
     def _verdict(self, text: str, attention: Attention) -> list[SyndromeElement]:
         if self.layout.elements != list(attention.kinds):

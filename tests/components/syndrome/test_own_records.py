@@ -61,10 +61,10 @@ def test_a_rules_figures_are_those_of_the_rule_as_printed(own_pipeline):
     for book in books:
         own = [case for case in train if book.group in (None, case.group)]
         # These stand in the sample as the lexicon spells them, and inside no longer word.
-        for rule in (r for r in book.rules if r.words[0] in ("咳嗽", "脉涩", "脉浮紧", "脉细数")):
+        for rule in (r for r in book.rules if set(r.words) <= {"脉浮紧", "脉细数", "盗汗"}):
             known = [case for case in own if rule.element not in case.unknown]
             met = [case for case in known if all(word in case.text for word in rule.words)]
-            met = [case for case in met if set(rule.given) <= set(case.elements)]
+            assert not rule.given
             assert rule.frequency == pytest.approx(len(met) / len(known))
             assert rule.error == sum(rule.element not in case.elements for case in met) / len(met)
             checked += 1
@@ -178,17 +178,20 @@ def test_an_unusable_table_is_refused(tmp_path, rows, cause):
         convert.main([table(tmp_path / "a.csv", rows)], tmp_path)
 
 
-def test_teachers_score_findings_and_never_see_a_diagnosis(own_pipeline, tmp_path):
-    folder = own_pipeline.parent
-    train = read_cases(folder / "train.jsonl")
-    shutil.copy(folder / "train.jsonl", tmp_path)
-    case = next(case for case in train if "肺" in case.elements and case.text.count("，") > 3)
-    write_rows(
-        tmp_path / "texts.jsonl", [{"text": case.text + "辨证：肝肾阴虚。"}, {"text": "你好"}]
+def test_a_visit_is_taught_by_its_findings_and_by_what_the_doctor_gave(own_pipeline, tmp_path):
+    for split in SPLITS:
+        shutil.copy(own_pipeline.parent / f"{split}.jsonl", tmp_path)
+    train = read_cases(tmp_path / "train.jsonl")
+    herbs = {
+        True: "辨证：风寒束肺。处方：麻黄6g，杏仁9g。",
+        False: "辨证：肝肾阴虚。处方：熟地9g。",
+    }
+    texts = [case.text + herbs["肺" in case.elements] for case in train]
+    unseen = "乏力，头晕，口干，纳差。舌淡，脉细。"
+    texts += [unseen + herbs[True], unseen + herbs[False], "你好"]
+    write_rows(tmp_path / "texts.jsonl", ({"text": text} for text in texts))
+    distil.main(own_pipeline.parent / "model-best", tmp_path, tmp_path / "texts.jsonl")
+    lung, kidney = (
+        case.cats(["肺"])["肺"] for case in read_cases(tmp_path / "distilled.jsonl")[-2:]
     )
-    trees = Path(__file__).parents[3] / "assets/samples/trees.conllu"
-    distil.main(folder / "model-best", tmp_path, tmp_path / "texts.jsonl", trees, mixtures=5)
-    taught = read_cases(tmp_path / "distilled.jsonl")[len(train) :]
-    assert len(taught) == 1 + 5 and "阴虚" not in taught[0].text
-    cats = taught[0].cats(["肺", "肾"])
-    assert cats["肾"] < 0.45 < cats["肺"] <= 1
+    assert lung > kidney + 0.2

@@ -2,9 +2,13 @@ import numpy as np
 import pytest
 import torch
 from sklearn.ensemble import RandomForestClassifier
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
 
 from tcm_spacy.components.syndrome.forest import Forests
+from tcm_spacy.components.syndrome.linear import Features, LinearPath
 from tcm_spacy.components.syndrome.model import SAML, focal_loss
+from tcm_spacy.components.syndrome.training.linear import fit_linear_path
 
 
 def test_focal_loss_is_the_formula_and_skips_unknown_labels():
@@ -74,3 +78,21 @@ def test_labels_start_at_zero_and_are_fed_back_to_a_fixed_point():
 def test_feedback_that_never_settles_stops():
     seesaw = copying_forests([1, 0], negate=[0])
     assert seesaw.settle(np.zeros((1, 2), np.float32), 0.5).shape == (1, 2)
+
+
+def test_the_linear_path_is_tf_idf_with_logistic_regression():
+    chance = np.random.default_rng(0)
+    keys = chance.integers(0, 12, (200, 6))  # records of two units, with three features each
+    truth = (keys == 3).any(axis=1) ^ (chance.random(200) < 0.2)
+    features = Features(keys.ravel(), np.full(400, 3), np.full(200, 2))
+    path = fit_linear_path(features, truth[:, None].astype(float), np.ones(200))
+    path = LinearPath.from_bytes(path.to_bytes())
+    ours = path.votes(features).reshape(200, 2).sum(axis=1) + path.bias
+    inputs = TfidfVectorizer(analyzer=list, binary=True).fit_transform(keys.tolist())
+    reference = LogisticRegression(C=10, tol=1e-8).fit(inputs, truth).decision_function(inputs)
+    rows, values = path.values(features)
+    dense = np.zeros(inputs.shape)
+    np.add.at(dense, (features.records(), rows), values)
+    assert dense == pytest.approx(inputs.toarray(), abs=1e-4)
+    # The fit takes a fixed number of steps, so it only comes near the optimum.
+    assert np.corrcoef(ours, reference)[0, 1] > 0.95

@@ -1,106 +1,110 @@
-"""Let SAML and TF-IDF label more records together, for a second SAML to learn from.
+"""Label the visits of unlabelled case records by what their doctors wrote after the findings.
 
-python -m tcm_spacy.components.syndrome.training.distil MODEL CORPUS UNLABELLED EVERYDAY
+python -m tcm_spacy.components.syndrome.training.distil MODEL CORPUS UNLABELLED
 
-Writes CORPUS/distilled.jsonl: the training cases, and the taught ones.
+A stated syndrome, a treatment principle and the herbs say much of a visit's elements, but not all,
+and not in so many words. So a linear teacher learns from the labelled cases what they imply, and
+its answer is joined with that of MODEL, which reads the findings. The student reads only the
+findings. Writes CORPUS/distilled.jsonl: the training cases, and then the taught ones.
 """
 
-import random
-import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from operator import add
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import spacy
 from numpy.typing import NDArray
-from spacy.language import Language
 
-from tcm_spacy.components.syndrome.findings import examination_clauses
-from tcm_spacy.components.syndrome.training.baselines import tfidf_scores
-from tcm_spacy.components.syndrome.training.cases import Case, read_cases, write_cases
-from tcm_spacy.components.syndrome.training.observations import network_scores
+from tcm_spacy.components.cases.results import layout_of
+from tcm_spacy.components.syndrome.elements import split_syndrome
+from tcm_spacy.components.syndrome.training.cases import SPLITS, Case, read_cases, write_cases
+from tcm_spacy.components.syndrome.training.linear import logistic_weights
+from tcm_spacy.components.syndrome.training.observations import gold_matrix, network_scores
+from tcm_spacy.core.extras import needs
 from tcm_spacy.text.analysis import Analysis
-from tcm_spacy.text.folding import HAN
 from tcm_spacy.training.command import run
-from tcm_spacy.training.conllu import read_conllu
 from tcm_spacy.training.rows import row_texts
 
-_FEWEST_CLAUSES, _MOST_CLAUSES = 4, 24
-_ASIDE_CHANCE = 0.4
-_SHORT_CLAUSE = re.compile(f"[{HAN}]{{4,12}}")
-# TF-IDF does best at a threshold near 0.28, and its log odds spread wider than SAML's.
-_TFIDF_THRESHOLD, _TFIDF_SHARE = 0.28, 1 / 3
+with needs("train"):
+    from scipy.special import expit, logit
+    from sklearn.feature_extraction.text import TfidfVectorizer
+
+_OPENING = 20  # characters by which a labelled case is known among the unlabelled ones
+_LONGEST_VISIT = 1000
+_FEWEST_CLUES = 6
+# The weights of the two teachers' log odds. Both hold the base rate, so a part of it is taken off.
+_OF_FINDINGS, _OF_ANSWERS, _OF_BASE_RATE, _BIAS = 0.9, 1.05, 0.65, 1.0
 
 
-def finding_clauses(texts: Iterable[str]) -> Iterator[list[str]]:
-    """Of each record, the first clauses that SAML reads, so that TF-IDF sees no diagnosis."""
+class Answered(NamedTuple):
+    """A visit, with the features of its syndrome, principle and prescription."""
+
+    text: str
+    clues: list[str]
+
+
+def answered_visits(text: str) -> Iterator[Answered]:
+    known = Analysis(text)
+    for visit in layout_of(known)[1]:
+        end = min(visit.end, visit.start + _LONGEST_VISIT)
+        clues: set[str] = set()
+        for start, _, label, normal in known.terms:
+            if visit.start <= start < end and label in ("HERB", "FORMULA"):
+                clues.add(normal)
+            elif visit.start <= start < end and label in ("SYNDROME", "PRINCIPLE"):
+                parts = [normal, *normal, *map(add, normal, normal[1:])]
+                clues.update(label + part for part in parts)
+                clues.update(f"{label}:{element}" for element in split_syndrome(normal))
+        yield Answered(text[visit.start : end], sorted(clues))
+
+
+def answer_odds(
+    labelled: Sequence[Answered], gold: NDArray, asked: Sequence[Answered]
+) -> NDArray[np.float32]:
+    """[visit, element]: what a visit's clues add to the log odds."""
+    vectorizer = TfidfVectorizer(analyzer=lambda visit: visit.clues)
+    inputs = vectorizer.fit_transform(labelled)
+    weights, bias = logistic_weights(inputs, gold, np.full(len(gold), 1.5))
+    base_rate = logit(np.clip(np.nansum(gold, axis=0) / len(gold), 0.003, 0.997))
+    return _OF_ANSWERS * (vectorizer.transform(asked) @ weights + bias) - _OF_BASE_RATE * base_rate
+
+
+def _sorted_out(
+    texts: Iterable[str], train: Sequence[Case], held_out: Sequence[Case]
+) -> tuple[list[tuple[Answered, Case]], list[Answered]]:
+    """The first visits that have labels, and the other visits. A held-out case gives neither."""
+    by_opening = {case.text[:_OPENING]: case for case in train}
+    unwanted = {case.text[:_OPENING] for case in held_out}
+    labelled, others = [], []
     for text in texts:
-        clauses = examination_clauses(Analysis(text))[:_MOST_CLAUSES]
-        if len(clauses) >= _FEWEST_CLAUSES:
-            yield [text[clause[0].start : clause[-1].end] for clause in clauses]
+        if text[:_OPENING] not in unwanted:
+            visits = list(answered_visits(text))
+            if visits and (case := by_opening.get(text[:_OPENING])):
+                labelled.append((visits.pop(0), case))
+            others += [visit for visit in visits if len(visit.clues) >= _FEWEST_CLUES]
+    return [pair for pair in labelled if pair[0].clues], others
 
 
-def mixed(records: Sequence[list[str]], rng: random.Random) -> list[str]:
-    """Most of one record and a little of another, as a patient with a second complaint has."""
-    first, second = rng.choices(records, k=2)
-    share = rng.uniform(0, 0.5)
-    kept = [clause for clause in first if rng.random() > share]
-    return kept + rng.sample(second, min(len(second), round(share * len(first))))
-
-
-def everyday_clauses(treebank: Path) -> list[str]:
-    sentences = ("".join(form for form, *_ in words) for words in read_conllu(treebank))
-    clauses = (clause for sentence in sentences for clause in _SHORT_CLAUSE.findall(sentence))
-    return [clause for clause in clauses if not Analysis(clause).terms]
-
-
-def with_asides(clauses: list[str], asides: Sequence[str], rng: random.Random) -> list[str]:
-    """The teachers never see these, so the student learns that they change nothing."""
-    clauses = list(clauses)
-    while asides and rng.random() < _ASIDE_CHANCE:
-        clauses.insert(rng.randint(0, len(clauses)), rng.choice(asides))
-    return clauses
-
-
-def _text(clauses: list[str]) -> str:
-    return "，".join(clauses) + "。"
-
-
-def _log_odds(scores: NDArray | float) -> NDArray:
-    clipped = np.clip(scores, 1e-4, 1 - 1e-4)
-    return np.log(clipped / (1 - clipped))
-
-
-def teacher_scores(
-    nlp: Language, train: Sequence[Case], elements: Sequence[str], cases: Sequence[Case]
-) -> NDArray:
-    """[case, element], on SAML's scale."""
-    threshold = nlp.get_pipe("tcm_syndrome").threshold  # type: ignore[attr-defined]
-    linear = _log_odds(tfidf_scores(train, elements, [case.text for case in cases]))
-    linear += _log_odds(threshold) - _log_odds(_TFIDF_THRESHOLD)
-    network = _log_odds(network_scores(nlp, elements, cases))
-    return 1 / (1 + np.exp(-_TFIDF_SHARE * linear - (1 - _TFIDF_SHARE) * network))
-
-
-def main(
-    model: Path, corpus: Path, unlabelled: Path, everyday: Path, mixtures: int = 20_000
-) -> None:
-    """UNLABELLED is JSONL of records, and EVERYDAY a CoNLL-U file of general text."""
-    nlp, train = spacy.load(model), read_cases(corpus / "train.jsonl")
+def main(model: Path, corpus: Path, unlabelled: Path) -> None:
+    """UNLABELLED is JSONL of case records. If none is a training case, MODEL teaches alone."""
+    nlp = spacy.load(model)
     elements = nlp.get_pipe("tcm_syndrome").labels  # type: ignore[attr-defined]
-    real = list(finding_clauses(row_texts(unlabelled)))
-    own = list(finding_clauses(case.text for case in train))
-    rng = random.Random(0)
-    records = [*real, *(mixed(own, rng) for _ in range(mixtures if own else 0))]
-    cases = [Case(_text(clauses), [], source="taught") for clauses in records]
-    scores = teacher_scores(nlp, train, elements, cases).round(2).tolist()
-    asides = everyday_clauses(everyday)
-    for case, clauses, row in zip(cases, records, scores, strict=True):
-        case.text = _text(with_asides(clauses, asides, rng))
+    train, dev, test = (read_cases(corpus / f"{split}.jsonl") for split in SPLITS)
+    labelled, others = _sorted_out(row_texts(unlabelled), train, [*dev, *test])
+    cases = [Case(visit.text, [], source="taught") for visit in others]
+    scores = seen = network_scores(nlp, elements, cases)
+    if labelled and others:
+        gold = gold_matrix([case for _, case in labelled], elements)
+        odds = answer_odds([visit for visit, _ in labelled], gold, others)
+        scores = expit(_OF_FINDINGS * logit(seen.clip(1e-4, 1 - 1e-4)) + odds + _BIAS)
+    scores = scores.round(2)
+    for case, row in zip(cases, scores.tolist(), strict=True):
         case.scores = {name: score for name, score in zip(elements, row, strict=True) if score}
-    write_cases(corpus / "distilled.jsonl", [*(replace(c, repeat=1) for c in train), *cases])
-    print(f"{len(real)} records and {len(cases) - len(real)} mixtures taught")
+    taught = [case for case, row in zip(cases, seen, strict=True) if row.any() and case.scores]
+    write_cases(corpus / "distilled.jsonl", [*train, *taught])
+    print(f"{len(taught)} visits taught, from {len(labelled)} labelled ones.")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,8 @@
 """The figures of the syndrome components.
 
-python -m tcm_spacy.components.syndrome.training.evaluate table|cross-validate|evidence|coverage ...
+python -m tcm_spacy.components.syndrome.training.evaluate COMMAND ...
+
+The commands are table, cross-validate, calibration, evidence and coverage.
 """
 
 import itertools
@@ -16,36 +18,37 @@ from numpy.typing import NDArray
 from spacy.language import Language
 from spacy.util import load_config
 
+from tcm_spacy.components.syndrome.attention import affirmed_facts
 from tcm_spacy.components.syndrome.elements import builtin_table
-from tcm_spacy.components.syndrome.findings import examination_clauses
 from tcm_spacy.components.syndrome.training import sources
 from tcm_spacy.components.syndrome.training.baselines import textcat_scores, tfidf_scores
 from tcm_spacy.components.syndrome.training.cases import SPLITS, Case, read_cases
-from tcm_spacy.components.syndrome.training.distil import teacher_scores
 from tcm_spacy.components.syndrome.training.fitting import fit
 from tcm_spacy.components.syndrome.training.growing import ForestSettings, grow
 from tcm_spacy.components.syndrome.training.observations import (
     best_threshold,
     chosen,
+    gold_matrix,
     network_scores,
     observe,
     out_of_fold,
     scored,
 )
 from tcm_spacy.io.readers import read_table
-from tcm_spacy.text.analysis import Analysis
 from tcm_spacy.training.command import run
 from tcm_spacy.training.held_out import is_test_text
 
 _PIPE = "components.tcm_syndrome"
-_UNTIED = {f"{_PIPE}.model.tied": False}
+# The paper's networks, at the default's sizes. Each row leaves out one more of their parts.
+_UNTIED = {f"{_PIPE}.model.tied": False, f"{_PIPE}.model.hidden": 24}
 _SOFTMAX = {**_UNTIED, f"{_PIPE}.model.sparse": False}
 _NETWORKS: dict[str, dict[str, Any]] = {
     "attentionxml": {**_SOFTMAX, f"{_PIPE}.gamma": 0.0, f"{_PIPE}.alpha": 0.5},
     "focal": _SOFTMAX,
     "saml": _UNTIED,
 }
-_ROWS = ("tfidf", "textcat", *_NETWORKS, "tied", "teachers", "default", "forests")
+_USUAL_ROWS = ("tfidf", "default")
+_LEAST_SCORES = (0.35, 0.5, 0.6, 0.7, 0.8, 0.9)
 
 
 def _print_row(name: str, figures: dict[str, float]) -> None:
@@ -57,12 +60,16 @@ def table(
     model: Path,
     teacher: Path,
     corpus: Path,
-    rows: list[str] = typer.Option(_ROWS, "--row", help="Repeat for several."),
+    rows: list[str] = typer.Option(
+        _USUAL_ROWS,
+        "--row",
+        help="Repeat for several. Also: textcat, attentionxml, focal, saml, teacher, forests.",
+    ),
     textcat_epochs: int = 3,
 ) -> None:
     """Hamming loss, P, R and F1 on the test split, at each model's best threshold on dev.
 
-    The other networks are trained by TEACHER's config, less the one part that their row leaves out.
+    The F1 of each source follows. The paper's networks are trained by TEACHER's config, on words.
     """
     nlp, tied = spacy.load(model, exclude=["tcm_syndrome_rules"]), spacy.load(teacher)
     train, dev, test = (read_cases(corpus / f"{split}.jsonl") for split in SPLITS)
@@ -72,7 +79,12 @@ def table(
 
     def report(name: str, scores: NDArray) -> None:
         threshold = best_threshold(scores[: len(dev)], elements, dev)
-        _print_row(name, scored(test, chosen(scores[len(dev) :], elements, threshold)))
+        predicted = chosen(scores[len(dev) :], elements, threshold)
+        _print_row(f"{name} at {threshold}", scored(test, predicted))
+        for source in sorted({case.source for case in test}):
+            own = [case.source == source for case in test]
+            figures = scored(*(list(itertools.compress(x, own)) for x in (test, predicted)))  # type: ignore[arg-type]
+            print(f"    {source}: {sum(own)} texts, F1 {figures['elements_f']:.3f}")
 
     for row in rows:
         if row == "tfidf":
@@ -82,12 +94,12 @@ def table(
         elif row == "forests":
             for name, predicted in _forest_variants(nlp, tied, elements, train, dev, test):
                 _print_row(name, scored(test, predicted))
-        elif row == "teachers":
-            report(row, teacher_scores(tied, train, elements, both))
+        elif row in _NETWORKS:
+            config = tied.config.copy()
+            config["components"]["tcm_syndrome"]["model"]["@architectures"] = "tcm_spacy.SAML.v1"
+            report(row, network_scores(fit(config, train, _NETWORKS[row]), elements, both))
         else:
-            trained = {"tied": tied, "default": nlp}
-            network = trained.get(row) or fit(tied.config, train, _NETWORKS[row])
-            report(row, network_scores(network, elements, both))
+            report(row, network_scores({"teacher": tied, "default": nlp}[row], elements, both))
 
 
 def _forest_variants(
@@ -102,9 +114,7 @@ def _forest_variants(
         yield name, chosen(grown.scores(test, threshold), elements, threshold)
 
 
-def cross_validate(
-    config: Path, corpora: Path, vectors: Path, folds: int = 5, steps: int = 300
-) -> None:
+def cross_validate(config: Path, corpora: Path, folds: int = 5, steps: int = 300) -> None:
     """SAML and TF-IDF on the TCM-SD sample alone, labelled by splitting its syndrome names.
 
     Each is scored at its usual threshold, and then at the one that is best for the other folds.
@@ -114,11 +124,7 @@ def cross_validate(
     cases = [Case(r.text, split(r.name).elements) for r in records if not is_test_text(r.text)]
     elements = sorted({name for case in cases for name in case.elements})
     fold_of = np.array([case.bucket(folds) for case in cases])
-    overrides = {
-        "paths.word_vectors": str(vectors),
-        "training.max_steps": steps,
-        "training.batcher.size": 16,
-    }
+    overrides = {"training.max_steps": steps, "training.batcher.size": 16}
     scores = {name: np.zeros((len(cases), len(elements))) for name in ("tfidf", "default")}
 
     def among(mask: NDArray) -> list[Case]:
@@ -141,34 +147,54 @@ def cross_validate(
         )
 
 
+def calibration(model: Path, corpus: Path) -> None:
+    """On the test split: how often an element is right, from each score upwards."""
+    nlp, cases = spacy.load(model), read_cases(corpus / "test.jsonl")
+    elements = nlp.get_pipe("tcm_syndrome").labels  # type: ignore[attr-defined]
+    gold, scores = gold_matrix(cases, elements), network_scores(nlp, elements, cases)
+    print("| Least score | Mean score | Precision | Recall | Texts with an element |")
+    for least in _LEAST_SCORES:
+        kept = (scores >= least) & ~np.isnan(gold)
+        right = gold[kept]
+        figures = (
+            scores[kept].mean(),
+            right.mean(),
+            right.sum() / np.nansum(gold),
+            kept.any(1).mean(),
+        )
+        print(f"| {least} | {' | '.join(f'{figure:.2f}' for figure in figures)} |")
+
+
 def evidence(model: Path, corpus: Path) -> None:
     """On the test split: how far a score falls without its evidence, and how the rules hold."""
     nlp = spacy.load(model)
     pipe: Any = nlp.get_pipe("tcm_syndrome")
+    rules: Any = nlp.get_pipe("tcm_syndrome_rules")
     cases = read_cases(corpus / "test.jsonl")
     chance = random.Random(0)
-    scores, zero_shares, ruled = [], [], []
-    for case, doc in zip(cases, nlp.pipe(case.text for case in cases), strict=True):
-        words = list(itertools.chain.from_iterable(examination_clauses(Analysis(case.text))))
-        for element in doc._.syndrome_elements:
-            attended = {span.start for span in element.evidence}
-            drawn = {word.start for word in chance.sample(words, len(attended))}
-            zero_shares.append(1 - len(attended) / len(words))
+    trials, labels, ruled = [], [], []
+    for case, seen, _ in (one for one in observe(nlp, cases) if one.attention):
+        assert seen
+        for element in seen.elements(case.text, seen.scores, pipe.threshold):
             if element.name not in case.unknown:
-                ruled.append((element.rule is not None, element.name in case.elements))
-            if len(attended) < len(words):
-                rests = [
-                    [[w for w in words if w.start not in gone]] for gone in ((), attended, drawn)
-                ]
-                label = pipe.labels.index(element.name)
-                scores.append([attention.scores[label] for attention in pipe.attend(rests)])
-    whole, without_evidence, without_random = np.mean(scores, axis=0)
-    print(f"{len(zero_shares)} elements; words at zero weight {np.mean(zero_shares):.3f}")
-    print(f"score {whole:.3f}; less the evidence {without_evidence:.3f}")
-    print(f"less as many random words {without_random:.3f}")
-    for named in (True, False):
-        right = [is_right for has_rule, is_right in ruled if has_rule == named]
-        print(f"{len(right)} {'with' if named else 'without'} a rule, {sum(right)} of them right")
+                has_rule = rules.rule_for(element, affirmed_facts(seen.units)) is not None
+                ruled.append((case.source, has_rule, element.name in case.elements))
+            starts = {finding.start for finding in element.evidence}
+            if rest := [unit for unit in seen.units if unit.finding.start not in starts]:
+                trials += [seen.units, rest, chance.sample(seen.units, len(rest))]
+                labels += [pipe.labels.index(element.name)] * 3
+    scores = [seen.scores[at] for seen, at in zip(pipe.attend(trials), labels, strict=True)]
+    whole, without_evidence, without_random = np.reshape(scores, (-1, 3)).mean(axis=0)
+    print(
+        f"{len(scores) // 3} elements: score {whole:.3f}; less the evidence {without_evidence:.3f}"
+    )
+    print(f"less as many random findings {without_random:.3f}")
+    for source in ("", *sorted({case.source for case in cases})):
+        named, right = np.array([row[1:] for row in ruled if source in ("", row[0])]).T
+        print(
+            f"{source or 'all'}: {len(named)} elements, {named.mean():.3f} with a rule; precision "
+            f"{right[named].mean():.3f} with one, {right[~named].mean():.3f} without"
+        )
 
 
 def coverage(corpora: Path) -> None:
@@ -185,4 +211,4 @@ def coverage(corpora: Path) -> None:
 
 
 if __name__ == "__main__":
-    run(table, cross_validate, evidence, coverage)
+    run(table, cross_validate, calibration, evidence, coverage)

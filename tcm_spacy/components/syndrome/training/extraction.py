@@ -10,9 +10,6 @@ from tcm_spacy.components.syndrome.rulebook import Rule, RuleBook
 from tcm_spacy.components.syndrome.training.growing import Grown
 from tcm_spacy.components.syndrome.training.observations import Observation
 
-# A word, or an element as a tuple of one.
-Condition = str | tuple[str]
-
 _MOST_PAIRS = 200
 # A condition goes when the rule's error rises by no more than this without it.
 _TOLERANCE = 0.03
@@ -23,40 +20,41 @@ class RuleSettings:
     min_records: int = 5
     max_error: float = 0.3
     max_conditions: int = 4
-    per_element: int = 40
+    per_element: int = 60
 
 
 class Records:
     """Sets of records as the bits of integers, so that a rule is measured by a few ANDs.
 
-    A rule is measured as it is printed: on the words a record affirms, attended or not.
+    A rule is measured as it is printed: on the findings that a record affirms, attended or not.
     """
 
     def __init__(self, seen: Sequence[Observation]) -> None:
         self._everyone = (1 << len(seen)) - 1
-        self._having: defaultdict[Condition, int] = defaultdict(int)
+        self._having: defaultdict[str, int] = defaultdict(int)
+        self._labelled: defaultdict[str, int] = defaultdict(int)
         self._unknown: defaultdict[str, int] = defaultdict(int)
         for index, one in enumerate(seen):
             bit = 1 << index
             for form in one.forms:
                 self._having[form] |= bit
             for name in one.case.elements:
-                self._having[name,] |= bit
+                self._labelled[name] |= bit
             for name in one.case.unknown:
                 self._unknown[name] |= bit
 
-    def meeting(self, element: str, conditions: frozenset[Condition]) -> int:
+    def meeting(self, element: str, conditions: frozenset[str]) -> int:
         """Among those of which it is known whether they have the element."""
         met = self._everyone & ~self._unknown[element]
         for condition in conditions:
             met &= self._having[condition]
         return met
 
-    def measure(self, element: str, conditions: frozenset[Condition]) -> tuple[int, float]:
+    def measure(self, element: str, conditions: frozenset[str]) -> tuple[int, float]:
         """How many records meet the conditions, and the share of them without the element."""
         met = self.meeting(element, conditions)
         count = met.bit_count()
-        return count, (met & ~self._having[element,]).bit_count() / count if count else 1.0
+        return count, (met & ~self._labelled[element]).bit_count() / count if count else 1.0
 
 
 def rule_book(
@@ -85,33 +83,30 @@ def rule_book(
     )
 
 
-def _paths(grown: Grown, index: int) -> Iterator[frozenset[Condition]]:
-    """What is present on the way to each node of one element's trees; absences are not kept."""
+def _paths(grown: Grown, index: int) -> Iterator[frozenset[str]]:
+    """The findings that are present on the way to each node of one element's trees.
+
+    Other elements are left out: a rule that leans on one prediction cannot explain another.
+    """
     forests, layout = grown.forests, grown.layout
-    waiting: list[tuple[int, frozenset[Condition]]] = [
+    waiting: list[tuple[int, frozenset[str]]] = [
         (root, frozenset()) for root in forests.roots[index].tolist()
     ]
     while waiting:
         node, present = waiting.pop()
         column = int(forests.columns[node])
         if column >= 0:
-            name = layout.names[column]
-            longer = present | {(name,) if column < len(layout.elements) else name}
+            is_finding = column >= len(layout.elements)
+            longer = present | {layout.names[column]} if is_finding else present
             yield longer
             waiting += (node + 1, present), (node + int(forests.jumps[node]), longer)
 
 
-def _has_word(conditions: frozenset[Condition]) -> bool:
-    return any(isinstance(condition, str) for condition in conditions)
-
-
-def _simplify(
-    element: str, conditions: frozenset[Condition], known: Records
-) -> frozenset[Condition]:
+def _simplify(element: str, conditions: frozenset[str], known: Records) -> frozenset[str]:
     allowed = known.measure(element, conditions)[1] + _TOLERANCE
     while True:
-        shorter = [conditions - {condition} for condition in sorted(conditions, key=str)]
-        errors = {rest: known.measure(element, rest)[1] for rest in shorter if _has_word(rest)}
+        shorter = [conditions - {condition} for condition in sorted(conditions)]
+        errors = {rest: known.measure(element, rest)[1] for rest in shorter if rest}
         best = min(errors, key=errors.__getitem__, default=None)
         if best is None or errors[best] > allowed:
             return conditions
@@ -127,7 +122,7 @@ def _surely_right(count: int, error: float) -> float:
 
 def _select(
     element: str,
-    paths: set[frozenset[Condition]],
+    paths: set[frozenset[str]],
     known: Records,
     fresh: Records,
     settings: RuleSettings,
@@ -135,26 +130,19 @@ def _select(
     """Best first, each rule kept if enough of its records meet none before it."""
     total, absent = known.measure(element, frozenset())
 
-    def holds(conditions: frozenset[Condition]) -> bool:
+    def holds(conditions: frozenset[str]) -> bool:
         count, error = known.measure(element, conditions)
         # An element that nearly everyone has would otherwise follow from any word.
         informative = count and _surely_right(count, error) > 1 - absent
         return count >= settings.min_records and error <= settings.max_error and bool(informative)
 
-    simple = {_simplify(element, path, known) for path in paths if _has_word(path) and holds(path)}
+    simple = {_simplify(element, path, known) for path in paths if path and holds(path)}
     measured = [
         (conditions, *known.measure(element, conditions))
         for conditions in simple
         if len(conditions) <= settings.max_conditions and holds(conditions)
     ]
-    # A rule of words alone can be checked at the bedside, so those come first.
-    measured.sort(
-        key=lambda m: (
-            any(isinstance(condition, tuple) for condition in m[0]),
-            -_surely_right(m[1], m[2]),
-            sorted(map(str, m[0])),
-        )
-    )
+    measured.sort(key=lambda m: (-_surely_right(m[1], m[2]), sorted(m[0])))
     rules: list[Rule] = []
     covered = 0
     for conditions, count, error in measured:
@@ -168,8 +156,8 @@ def _select(
         rules.append(
             Rule(
                 element,
-                words=sorted(c for c in conditions if isinstance(c, str)),
-                given=sorted(c[0] for c in conditions if isinstance(c, tuple)),
+                words=sorted(conditions),
+                given=[],
                 records=count,
                 frequency=count / total,
                 error=error,

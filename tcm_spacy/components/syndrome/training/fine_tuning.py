@@ -9,7 +9,7 @@ from typing import Any
 from tcm_spacy.components.syndrome.elements import ElementTable
 from tcm_spacy.components.syndrome.embedding import copy_weights
 from tcm_spacy.components.syndrome.results import SYNDROME_ELEMENTS
-from tcm_spacy.components.syndrome.training.cases import Case, write_cases
+from tcm_spacy.components.syndrome.training.cases import Case, read_examples, write_cases
 from tcm_spacy.components.syndrome.training.convert import TableReader
 from tcm_spacy.components.syndrome.training.extraction import RuleSettings
 from tcm_spacy.components.syndrome.training.growing import ForestSettings
@@ -112,6 +112,7 @@ def fine_tune_syndrome(run: FineTuning, data: Path, options: TableOptions) -> No
         print(f"Not learnt, with under {_FEWEST_FOR_NEW_ELEMENT} records each: {' '.join(rare)}")
     rehearsal = _rehearsal(run, new)
     write_cases(run.work / "dev.jsonl", dev)
+    base = pipe.linear, pipe.labels
 
     def learn(own: Sequence[Case], *, quiet: bool) -> None:
         # A small table is repeated, so that it makes up about half of an epoch.
@@ -119,6 +120,8 @@ def fine_tune_syndrome(run: FineTuning, data: Path, options: TableOptions) -> No
         write_cases(
             run.work / "train.jsonl", [*(replace(c, repeat=repeat) for c in own), *rehearsal]
         )
+        if pipe.linear:
+            pipe.fit_linear_path(list(read_examples(run.work / "train.jsonl", nlp)), *base)
         run.train(_NAME, _CONFIG, steps_for(len(own), batch=16), quiet=quiet)
 
     def score() -> Scores:

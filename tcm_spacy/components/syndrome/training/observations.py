@@ -1,6 +1,5 @@
 """What stage 1 makes of labelled cases: the material of the forests and their rules."""
 
-import sys
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import compress
@@ -11,11 +10,12 @@ from numpy.typing import NDArray
 from spacy.language import Language
 from spacy.util import minibatch
 
-from tcm_spacy.components.syndrome.attention import Attention
-from tcm_spacy.components.syndrome.findings import FINDING_LABELS, examination_clauses
+from tcm_spacy.components.syndrome.attention import Attention, affirmed_facts
+from tcm_spacy.components.syndrome.findings import FINDING_LABELS
 from tcm_spacy.components.syndrome.scoring import element_scores
 from tcm_spacy.components.syndrome.training.cases import Case, label_names
 from tcm_spacy.components.syndrome.training.fitting import fit
+from tcm_spacy.components.syndrome.units import Unit
 from tcm_spacy.text.analysis import Analysis
 from tcm_spacy.text.lexicon import builtin_lexicon
 
@@ -25,32 +25,33 @@ _USUAL_STEPS = 2000  # for a config that stops early, since a fold has nothing h
 
 class Observation(NamedTuple):
     case: Case
-    attention: Attention | None  # None where the text holds no finding
+    attention: Attention | None  # None where the text holds too few findings
     predicted: list[str]
 
     @property
     def forms(self) -> frozenset[str]:
-        return self.attention.forms if self.attention else frozenset()
+        return affirmed_facts(self.attention.units) if self.attention else frozenset()
 
     def by_word(self) -> dict[str, dict[str, float]]:
         return self.attention.by_word() if self.attention else {}
 
 
+def first_visits(pipe: Any, cases: Sequence[Case]) -> list[list[Unit]]:
+    """What the component reads of each case: its first visit with enough findings, or nothing."""
+    found = (pipe.visits(Analysis(case.text), pipe.min_findings) for case in cases)
+    return [visits[0][1] if visits else [] for visits in found]
+
+
 def observe(nlp: Language, cases: Sequence[Case]) -> Iterator[Observation]:
     pipe: Any = nlp.get_pipe("tcm_syndrome")
     for batch in minibatch(cases, 128):
-        records = [examination_clauses(Analysis(case.text)) for case in batch]
-        for case, attention in zip(batch, pipe.attend(records), strict=True):
-            if attention is None:
+        records = first_visits(pipe, batch)
+        attended = iter(pipe.attend([units for units in records if units]))
+        for case, units in zip(batch, records, strict=True):
+            if not units:
                 yield Observation(case, None, [])
                 continue
-            # Tens of thousands are held at once, so each keeps its attended words alone.
-            used = np.flatnonzero(attention.weights.any(0))
-            attention = attention._replace(
-                forms=frozenset(map(sys.intern, attention.forms)),
-                words=[attention.words[at] for at in used],
-                weights=attention.weights[:, used],
-            )
+            attention = next(attended)
             chosen = np.flatnonzero(attention.scores >= pipe.threshold)
             yield Observation(case, attention, [pipe.labels[at] for at in chosen])
 
@@ -108,10 +109,10 @@ def best_threshold(scores: NDArray, elements: Sequence[str], cases: Sequence[Cas
 @cache
 def _clinical_wording() -> str:
     terms = builtin_lexicon().terms
-    labels = FINDING_LABELS | {"DISEASE", "POPULATION"}
-    return " ".join(f"{text} {t.normal}" for text, t in terms.items() if t.label in labels)
+    own = ((text, term.normal) for text, term in terms.items() if term.label in FINDING_LABELS)
+    return " ".join(f"{text} {normal}" for text, normal in own)
 
 
 def may_be_saved(form: str) -> bool:
-    """Only a tongue or pulse, or a piece of the lexicon: a name never gets into a rule."""
+    """Only a tongue, a pulse or a symptom of the lexicon: no name or disease gets into a rule."""
     return len(form) > 1 and (form[0] in "舌苔脉" or form in _clinical_wording())

@@ -1,4 +1,4 @@
-"""Add `tcm_syndrome_rules` to a trained `tcm_syndrome`.
+"""Calibrate a trained `tcm_syndrome` on the dev split, and add `tcm_syndrome_rules` to it.
 
 python -m tcm_spacy.components.syndrome.training.rules MODEL CORPUS OUT
 """
@@ -13,6 +13,7 @@ import typer
 from spacy.language import Language
 
 from tcm_spacy.components.syndrome.rulebook import RuleBook
+from tcm_spacy.components.syndrome.training.calibrate import calibrate
 from tcm_spacy.components.syndrome.training.cases import Case, read_cases
 from tcm_spacy.components.syndrome.training.extraction import RuleSettings, rule_book
 from tcm_spacy.components.syndrome.training.growing import ForestSettings, grow
@@ -47,7 +48,7 @@ def add_rules(
     """
     seen, held_out = seen or out_of_fold(teacher or nlp, train, folds), list(observe(nlp, dev))
     if unread := sum(one.attention is None for one in seen):
-        print(f"{unread} of {len(seen)} training records hold no finding, and teach nothing.")
+        print(f"{unread} of {len(seen)} training records hold too few findings, and teach nothing.")
     elements = nlp.get_pipe("tcm_syndrome").labels  # type: ignore[attr-defined]
     grown = grow(seen, elements, forest)
     threshold = grown.threshold(held_out)
@@ -105,6 +106,7 @@ def main(
 ) -> None:
     nlp = spacy.load(model, exclude=["tcm_syndrome_rules"])
     train, dev = (read_cases(corpus / f"{split}.jsonl") for split in ("train", "dev"))
+    calibrate(nlp, dev)
     pipe = add_rules(
         nlp,
         train,
