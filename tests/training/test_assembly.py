@@ -12,7 +12,7 @@ def test_a_base_pipeline_keeps_its_terms(rules, tmp_path):
     rules.to_disk(tmp_path)
     nlp = assemble(["tcm_prescriptions"], tmp_path)
     assert "某某A/B草" in [token.text for token in nlp.make_doc("用某某A/B草")]
-    assert nlp("处方：某某A/B草10g，甘草6g。")._.prescriptions[0].herbs[0].text == "某某A/B草"
+    assert [ent.text for ent in nlp("某某A/B草10g").ents] == ["某某A/B草"]
 
 
 def test_a_foreign_component_is_never_dropped(rules, tmp_path):
