@@ -37,6 +37,10 @@ class Field(Generic[T]):
     def write(self, doc: Doc, value: T) -> None:
         store(doc, self.name, self._adapter.dump_python(value, mode="json"))
 
+    def write_plain(self, doc: Doc, value: Any) -> None:
+        """Write plain values as they are, which is far quicker. Defaults may be left out."""
+        store(doc, self.name, value)
+
     def _set(self, doc: Doc, value: Any) -> None:
         """Write what a user assigns, which may be typed objects or plain values."""
         self.write(doc, self._adapter.validate_python(value))

@@ -1,4 +1,4 @@
-"""The components for measurements and prescriptions."""
+"""The two components that find measurements: quantities first, and then what they measure."""
 
 from collections.abc import Callable
 from functools import partial
@@ -24,6 +24,13 @@ from tcm_spacy.components.quantities import results as results
     },
 )
 def make_quantities(nlp: Language, name: str, model: Model, use_rules: bool) -> Pipe:
+    """Make the component that finds quantities, their kinds and the names near them.
+
+    Args:
+        model: The tagger, by default RPA-GRU.
+        use_rules: Whether plain items such as 黄芪30g are read without the tagger. If it is
+            false, the tagger reads the whole text and finds every name.
+    """
     from tcm_spacy.components.quantities.tagger import QuantityTagger
 
     return QuantityTagger(nlp.vocab, model, name, use_rules=use_rules)
@@ -37,6 +44,13 @@ def make_quantities(nlp: Language, name: str, model: Model, use_rules: bool) -> 
     default_score_weights={"links_f": 1.0, "measurements_f": 0.0},
 )
 def make_quantity_linker(nlp: Language, name: str, model: Model, use_rules: bool) -> Pipe:
+    """Make the component that ties each quantity to what it measures.
+
+    Args:
+        model: The model that judges one pair, by default GATM.
+        use_rules: Whether grammar makes the links that the wording settles. If it is false, the
+            model judges every pair, and durations and frequencies get no name.
+    """
     from tcm_spacy.components.quantities.linker import QuantityLinker
 
     return QuantityLinker(nlp.vocab, model, name, use_rules=use_rules)
@@ -54,6 +68,19 @@ def make_rpa_gru(
     dropout: float = 0.2,
     name_dropout: float = 0.3,
 ) -> Model:
+    """Build RPA-GRU, the tagger of names and numbers.
+
+    Args:
+        char_width: The width of a character's vector.
+        bigram_width: The width of the vector of a character with the next one.
+        bigram_rows: How many vectors those pairs share, by hashing.
+        tag_width: The width of the vector for a character's place in its word.
+        name_width: The width of the vector for its place in a listed name.
+        hidden: The width of the GRU in each direction.
+        key_width: The width of the attention's queries and keys.
+        dropout: The share of features that are dropped in training.
+        name_dropout: The share of listed names that are hidden in training.
+    """
     from tcm_spacy.components.quantities.networks.characters import build_rpa_gru
     from tcm_spacy.core.networks import network_model
 
@@ -85,6 +112,19 @@ def make_gatm(
     dropout: float = 0.25,
     prune: bool = True,
 ) -> Model:
+    """Build GATM, which says whether a quantity measures a name.
+
+    Args:
+        word_width: The width of a word's vector.
+        word_rows: How many vectors the words share, by hashing.
+        char_width: The width of the vectors of a word's first and last characters.
+        tag_width: The width of the vectors for its role, its type and its two distances.
+        hidden: The width of the LSTM in each direction.
+        heads: How many heads each layer of graph attention has.
+        depth: How many such layers there are.
+        dropout: The share of features that are dropped in training.
+        prune: Whether to keep only the arcs that touch the name or the quantity.
+    """
     from tcm_spacy.components.quantities.networks.pairs import build_gatm
     from tcm_spacy.core.networks import network_model
 

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from tcm_spacy.components.quantities.atoms import Atom, find_atoms
+from tcm_spacy.components.quantities.kinds import mark_kinds
+from tcm_spacy.components.quantities.numbers import Number, find_numbers
 from tcm_spacy.components.quantities.quantity import KINDS, Quantity
 from tcm_spacy.components.quantities.schedules import abbreviated_schedules
-from tcm_spacy.components.quantities.surroundings import is_letter, mark_packs, read_surroundings
+from tcm_spacy.components.quantities.surroundings import is_letter, read_surroundings
 
 _SIGNS = {
     gap: sign
@@ -42,11 +43,11 @@ _RESULT = re.compile(
 def find_quantities(chars: str) -> list[Quantity]:
     """The quantities of folded text, in order."""
     found: list[Quantity] = []
-    for atoms, signs in _chains(chars):
-        for quantity in _read_chain(chars, atoms, signs) if signs else (_single(atoms[0]),):
-            if read_surroundings(chars, quantity, atoms[0].arabic, found):
+    for numbers, signs in _chains(chars):
+        for quantity in _read_chain(chars, numbers, signs) if signs else (_single(numbers[0]),):
+            if read_surroundings(chars, quantity, numbers[0].arabic, found):
                 found.append(quantity)
-    mark_packs(chars, found)
+    mark_kinds(chars, found)
     results = [*_results(chars), *abbreviated_schedules(chars)]
     if not results:
         return found
@@ -66,35 +67,35 @@ def _results(chars: str) -> Iterator[Quantity]:
         )
 
 
-def _chains(chars: str) -> Iterator[tuple[list[Atom], str]]:
-    """Atoms that belong together, and the signs between them."""
-    atoms: list[Atom] = []
+def _chains(chars: str) -> Iterator[tuple[list[Number], str]]:
+    """Yield numbers that belong together, as in 3-5g or 2×3cm, with the signs between them."""
+    numbers: list[Number] = []
     signs = ""
-    for atom in find_atoms(chars):
-        if atoms:
-            last = atoms[-1]
-            if atom.start - last.end <= 3:
-                gap = chars[last.end : atom.start]
-                if gap in ("", "零") and (whole := _compound(chars, last, atom)):
-                    atoms[-1] = whole
+    for number in find_numbers(chars):
+        if numbers:
+            last = numbers[-1]
+            if number.start - last.end <= 3:
+                gap = chars[last.end : number.start]
+                if gap in ("", "零") and (whole := _compound(chars, last, number)):
+                    numbers[-1] = whole
                     continue
-                if gap == "+" and (whole := _weeks_and_days(last, atom)):
-                    atoms[-1] = whole
+                if gap == "+" and (whole := _weeks_and_days(last, number)):
+                    numbers[-1] = whole
                     continue
                 sign = _SIGNS.get(gap)
-                if gap in ("和", "与") and chars.startswith(("之间", "间"), atom.end):
+                if gap in ("和", "与") and chars.startswith(("之间", "间"), number.end):
                     sign = "-"
-                if sign and len(atoms) < _MAX_CHAIN and _joins(last, sign, atom):
-                    atoms.append(atom)
+                if sign and len(numbers) < _MAX_CHAIN and _joins(last, sign, number):
+                    numbers.append(number)
                     signs += sign
                     continue
-            yield atoms, signs
-        atoms, signs = [atom], ""
-    if atoms:
-        yield atoms, signs
+            yield numbers, signs
+        numbers, signs = [number], ""
+    if numbers:
+        yield numbers, signs
 
 
-def _compound(chars: str, whole: Atom, part: Atom) -> Atom | None:
+def _compound(chars: str, whole: Number, part: Number) -> Number | None:
     """一两二钱, 2岁3个月 or 38度5 as one number in the first unit."""
     first = chars[whole.unit_start : whole.unit_end]
     parts: float | None
@@ -123,9 +124,9 @@ def _compound(chars: str, whole: Atom, part: Atom) -> Atom | None:
     return whole._replace(end=part.end, value=low, value_max=high)
 
 
-def _weeks_and_days(weeks: Atom, days: Atom) -> Atom | None:
+def _weeks_and_days(weeks: Number, days: Number) -> Number | None:
     """38+2周, 38周+2 and 38周+2天 are all 38 weeks and 2 days."""
-    codes = tuple(atom.unit.code or "" if atom.unit else None for atom in (weeks, days))
+    codes = tuple(number.unit.code or "" if number.unit else None for number in (weeks, days))
     if codes not in ((None, "wk"), ("wk", None), ("wk", "d")):
         return None
     if not weeks.value or days.value is None or days.value not in range(7):
@@ -134,8 +135,8 @@ def _weeks_and_days(weeks: Atom, days: Atom) -> Atom | None:
     return (weeks if weeks.unit else days)._replace(start=weeks.start, end=days.end, value=value)
 
 
-def _joins(left: Atom, sign: str, right: Atom) -> bool:
-    ours, theirs = (atom.unit and atom.unit.dimension for atom in (left, right))
+def _joins(left: Number, sign: str, right: Number) -> bool:
+    ours, theirs = (number.unit and number.unit.dimension for number in (left, right))
     if sign == "x":
         return {ours, theirs} <= {None, "length", "area", "volume"} and ours != "volume"
     if sign == "/":
@@ -145,42 +146,42 @@ def _joins(left: Atom, sign: str, right: Atom) -> bool:
     return ours is None or left.unit == right.unit or (ours == "length" and theirs is None)
 
 
-def _read_chain(chars: str, atoms: list[Atom], signs: str) -> Iterator[Quantity]:
+def _read_chain(chars: str, numbers: list[Number], signs: str) -> Iterator[Quantity]:
     # In 55、56、54HU and 3-5g the last unit serves all. After a comma it does so only in a series.
     series = (
         signs.count(",") > 1
-        or chars[atoms[0].end] != ","
-        or "分别" in chars[max(0, atoms[0].start - 5) : atoms[0].start]
+        or chars[numbers[0].end] != ","
+        or "分别" in chars[max(0, numbers[0].start - 5) : numbers[0].start]
     )
-    lettered = is_letter(chars[atoms[0].start - 1 : atoms[0].start])
-    for i in range(len(atoms) - 2, -1, -1):
-        after = atoms[i + 1]
-        if atoms[i].unit is None and (signs[i] != "," or (series and not (lettered and i == 0))):
-            atoms[i] = atoms[i]._replace(
+    lettered = is_letter(chars[numbers[0].start - 1 : numbers[0].start])
+    for i in range(len(numbers) - 2, -1, -1):
+        after = numbers[i + 1]
+        if numbers[i].unit is None and (signs[i] != "," or (series and not (lettered and i == 0))):
+            numbers[i] = numbers[i]._replace(
                 unit=after.unit, unit_start=after.unit_start, unit_end=after.unit_end
             )
-    yield from _read_parts(chars, atoms, signs)
+    yield from _read_parts(chars, numbers, signs)
 
 
-def _read_parts(chars: str, atoms: list[Atom], signs: str) -> Iterator[Quantity]:
+def _read_parts(chars: str, numbers: list[Number], signs: str) -> Iterator[Quantity]:
     if not signs:
-        yield _single(atoms[0])
+        yield _single(numbers[0])
     elif "," not in signs and signs == "-":
-        yield _range(*atoms)
+        yield _range(*numbers)
     elif signs == "/":
-        yield _pair(chars, *atoms)
+        yield _pair(chars, *numbers)
     elif set(signs) == {"x"}:
-        yield _list(atoms)
+        yield _list(numbers)
     else:
         # 140-150/90-100 is two ranges; 140/90-160/100 and 1×2-3×4 are two lists.
         ranges_first = signs in ("-/-", "-/", "/-") or "-" not in signs
         cut = signs.index("," if "," in signs else "/" if ranges_first else "-")
-        yield from _read_parts(chars, atoms[: cut + 1], signs[:cut])
-        yield from _read_parts(chars, atoms[cut + 1 :], signs[cut + 1 :])
+        yield from _read_parts(chars, numbers[: cut + 1], signs[:cut])
+        yield from _read_parts(chars, numbers[cut + 1 :], signs[cut + 1 :])
 
 
-def _single(atom: Atom) -> Quantity:
-    start, end, value, value_max, unit, unit_start, unit_end, arabic, approximate = atom
+def _single(number: Number) -> Quantity:
+    start, end, value, value_max, unit, unit_start, unit_end, arabic, approximate = number
     if unit is None:
         return Quantity(
             start, end, "measure", value, value_max, end, end, None, None, None, value is None,
@@ -194,15 +195,15 @@ def _single(atom: Atom) -> Quantity:
     )  # fmt: skip
 
 
-def _spanning(atoms: list[Atom]) -> Quantity:
-    quantity = _single(next((atom for atom in reversed(atoms) if atom.unit), atoms[-1]))
-    quantity.start, quantity.end = atoms[0].start, atoms[-1].end
+def _spanning(numbers: list[Number]) -> Quantity:
+    quantity = _single(next((number for number in reversed(numbers) if number.unit), numbers[-1]))
+    quantity.start, quantity.end = numbers[0].start, numbers[-1].end
     quantity.value = quantity.value_max = None
     quantity.doubtful = True
     return quantity
 
 
-def _range(low: Atom, high: Atom) -> Quantity:
+def _range(low: Number, high: Number) -> Quantity:
     quantity = _spanning([low, high])
     if low.value is not None and high.value is not None:
         values = [
@@ -214,15 +215,17 @@ def _range(low: Atom, high: Atom) -> Quantity:
     return quantity
 
 
-def _list(atoms: list[Atom]) -> Quantity:
-    quantity = _spanning(atoms)
-    values = [atom.value for atom in atoms if atom.value is not None and atom.value_max is None]
-    if len(values) == len(atoms) and len({atom.unit for atom in atoms if atom.unit}) <= 1:
+def _list(numbers: list[Number]) -> Quantity:
+    quantity = _spanning(numbers)
+    values = [
+        number.value for number in numbers if number.value is not None and number.value_max is None
+    ]
+    if len(values) == len(numbers) and len({number.unit for number in numbers if number.unit}) <= 1:
         quantity.value, quantity.doubtful = values, False
     return quantity
 
 
-def _pair(chars: str, top: Atom, bottom: Atom) -> Quantity:
+def _pair(chars: str, top: Number, bottom: Number) -> Quantity:
     """Blood pressure, a fraction such as 1/2片, or a count out of a total such as 2/21."""
     quantity = _list([top, bottom])
     if top.value is None or bottom.value is None or quantity.dimension == "pressure":

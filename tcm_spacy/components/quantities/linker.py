@@ -1,4 +1,4 @@
-"""`tcm_quantity_linker`: tie each quantity to its entity, by rule and, in doubt, by GATM."""
+"""`tcm_quantity_linker`: tie each quantity to its name, by grammar where exact, else by GATM."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -14,44 +14,40 @@ from spacy.vocab import Vocab
 from thinc.api import Model
 from torch import Tensor
 
-from tcm_spacy.components.quantities.candidates import found_so_far
-from tcm_spacy.components.quantities.links import link_by_rule, open_links, settle
+from tcm_spacy.components.quantities.candidates import Findings, findings
+from tcm_spacy.components.quantities.links import Link, link_by_grammar, open_links
 from tcm_spacy.components.quantities.networks.pairs import (
+    WORD_TYPES,
     Pair,
-    Sentence,
     collate,
-    encode_pair,
+    encode_pairs,
     word_ids,
 )
 from tcm_spacy.components.quantities.networks.parsing import (
+    Tree,
     cut_words,
     export_parser,
     host_tree,
     own_trees,
 )
-from tcm_spacy.components.quantities.networks.questions import Question, gold_questions
-from tcm_spacy.components.quantities.networks.scoring import (
-    gold_rows,
-    precision_recall_f,
-    score_rows,
-)
+from tcm_spacy.components.quantities.networks.questions import Question, ask, gold_questions
+from tcm_spacy.components.quantities.networks.scoring import precision_recall_f, score_rows
 from tcm_spacy.components.quantities.networks.vectors import Vectors, copy_vectors
-from tcm_spacy.components.quantities.results import MEASUREMENTS, Measurement
-from tcm_spacy.components.quantities.rows import measurement_rows
+from tcm_spacy.components.quantities.results import GOLD_QUANTITIES, MEASUREMENTS
+from tcm_spacy.components.quantities.rows import Row, measurement_rows
 from tcm_spacy.core.analyses import analysis
 from tcm_spacy.core.nn.batching import length_buckets
 from tcm_spacy.core.pipes import TorchPipe
-from tcm_spacy.text.boundaries import WEIGHTS
 
 _QUESTIONS_AT_ONCE = 256
 _BATCH_WORDS = 2048
 _REMEMBERED_EXAMPLES = 50_000
+# Both in log odds. RPA-GRU tags the names that look measured, so its vote counts as well.
+TAGGED_BONUS, ACCEPTED = 1.0, -1.0
 
 
 class QuantityLinker(TorchPipe):
     """Its cfg holds the config of its own parser, or None if it reads the host's parse."""
-
-    word_list_files = (WEIGHTS,)
 
     def __init__(self, vocab: Vocab, model: Model, name: str, *, use_rules: bool = True) -> None:
         super().__init__(vocab, model, name)
@@ -71,11 +67,11 @@ class QuantityLinker(TorchPipe):
         """`parser` is a pipeline whose parser to carry. Without one, the host's trees are used."""
         config, self._parser_weights = export_parser(parser) if parser else (None, b"")
         self._training_pairs = {}
-        self.build({"parser": config})
+        self.build({"parser": config, "types": WORD_TYPES})
         if vectors:
             table = self.network.embed.tables[0]
-            analyses = [analysis(example.predicted) for example in get_examples()]
-            texts = [[known.folded[a:b] for a, b in known.words] for known in analyses]
+            read = [analysis(example.predicted).reading.chars for example in get_examples()]
+            texts = [[chars[a:b] for a, b in cut_words(chars, 0, len(chars))] for chars in read]
             copy_vectors(table, vectors, texts, lambda word: word_ids(word, len(table))[0])
 
     def files(self) -> dict[str, bytes]:
@@ -107,29 +103,42 @@ class QuantityLinker(TorchPipe):
         answers = torch.tensor([int(answer) for _, answer in labelled], device=self.device)
         return torch.nn.functional.cross_entropy(scores, answers)
 
-    def predict(self, docs: Iterable[Doc]) -> list[list[Measurement]]:
+    def predict(self, docs: Iterable[Doc]) -> list[list[Row]]:
         self.network  # noqa: B018 - an untrained linker must fail on every text alike
-        linked, doubts = [], []
+        linked, undecided = [], []
         for doc in docs:
-            known = analysis(doc)
-            quantities, names = found_so_far(doc)
-            start = link_by_rule if self.use_rules else open_links
-            links = start(known.reading.chars, quantities, names)
-            linked.append((known, quantities, links))
-            doubts += [
-                (Question(doc, quantity, link.candidates, quantities, names), link)
-                for quantity, link in zip(quantities, links, strict=True)
+            found = findings(doc)
+            links = (link_by_grammar if self.use_rules else open_links)(found)
+            linked.append((doc, found.quantities, links))
+            undecided += [
+                (doc, found, quantity, link)
+                for quantity, link in zip(found.quantities, links, strict=True)
                 if link.candidates
             ]
-        for batch in minibatch(doubts, _QUESTIONS_AT_ONCE):
-            answers = self.probabilities([question for question, _ in batch])
-            for (_, link), probabilities in zip(batch, answers, strict=True):
-                settle(link, probabilities, several=not self.use_rules)
-        return [measurement_rows(k.text, k.reading, found, links) for k, found, links in linked]
+        for batch in minibatch(undecided, _QUESTIONS_AT_ONCE):
+            answers = self.log_odds([ask(*item) for item in batch])
+            for (_, found, _, link), odds in zip(batch, answers, strict=True):
+                self._settle(link, odds, found)
+        return [measurement_rows(*item) for item in linked]
 
-    def set_annotations(self, docs: Iterable[Doc], rows: list[list[Measurement]]) -> None:
+    def _settle(self, link: Link, odds: list[float], found: Findings) -> None:
+        """Take the best name. Without the grammar of lists, take every name that is accepted."""
+        odds = [
+            score + TAGGED_BONUS * found.vouches_for(name)
+            for name, score in zip(link.candidates, odds, strict=True)
+        ]
+        is_shared = (
+            not self.use_rules and "各" in found.chars[link.near[0].start : link.near[-1].end + 3]
+        )
+        floor = ACCEPTED if is_shared else max(*odds, ACCEPTED)
+        link.names[:] = [
+            n for n, score in zip(link.candidates, odds, strict=True) if score >= floor
+        ]
+        link.how = "gatm"
+
+    def set_annotations(self, docs: Iterable[Doc], rows: list[list[Row]]) -> None:
         for doc, found in zip(docs, rows, strict=True):
-            MEASUREMENTS.write(doc, found)
+            MEASUREMENTS.write_plain(doc, found)
 
     def score(self, examples: Iterable[Example], **settings: Any) -> dict[str, Any]:
         examples = list(examples)
@@ -138,19 +147,20 @@ class QuantityLinker(TorchPipe):
     def score_links(self, examples: list[Example]) -> dict[str, float]:
         """GATM alone, on gold spans. A gold link that was never a candidate counts as missed."""
         asked = [item for example in examples for item in gold_questions(example, every=True)]
-        found = self.probabilities([question for question, _ in asked])
+        found = self.log_odds([question for question, _ in asked])
         answers = [answer for _, row in asked for answer in row]
-        accepted = Counter(i for i, p in enumerate(chain.from_iterable(found)) if p >= 0.5)
+        accepted = Counter(i for i, odds in enumerate(chain.from_iterable(found)) if odds >= 0)
         gold = Counter(i for i, answer in enumerate(answers) if answer)
-        gold[-1] = sum(gold_rows(e.reference).total() for e in examples) - gold.total()
+        rows = [row for example in examples for row in GOLD_QUANTITIES.read(example.reference)]
+        gold[-1] = sum(len(row.entities) for row in rows) - gold.total()
         return precision_recall_f("links", [(+gold, accepted)])
 
     @torch.inference_mode()
-    def probabilities(self, questions: Sequence[Question]) -> list[list[float]]:
-        """For each question, how likely each of its candidates is what the quantity measures."""
+    def log_odds(self, questions: Sequence[Question]) -> list[list[float]]:
+        """For each question, the log odds that each candidate is what the quantity measures."""
         groups = self._encode(questions)
         pairs = [pair for group in groups for pair in group]
-        flat = iter(self._scores(pairs).softmax(-1)[:, 1].tolist() if pairs else ())
+        flat = iter(self._scores(pairs).diff()[:, 0].tolist() if pairs else ())
         return [[next(flat) for _ in group] for group in groups]
 
     def _scores(self, pairs: Sequence[Pair]) -> Tensor:
@@ -166,25 +176,12 @@ class QuantityLinker(TorchPipe):
             return []
         rows, prune = len(self.network.embed.tables[0]), self.model.attrs["prune"]
         return [
-            [
-                encode_pair(sentence, name, question.quantity, rows, prune=prune)
-                for name in question.candidates
-            ]
-            for question, sentence in zip(questions, self._parse(questions), strict=True)
+            encode_pairs(question, tree, rows, prune=prune)
+            for question, tree in zip(questions, self._parse(questions), strict=True)
         ]
 
-    def _parse(self, questions: Sequence[Question]) -> list[Sentence]:
-        contexts = [question.context() for question in questions]
+    def _parse(self, questions: Sequence[Question]) -> list[Tree]:
         if self.cfg["parser"] is None:
-            pairs = zip(questions, contexts, strict=True)
-            trees = [host_tree(question.doc, (c.start, c.end)) for question, c in pairs]
-        else:
-            words = [
-                (c.chars, cut_words(c.chars, c.start, c.end, c.wholes(), self.word_lists))
-                for c in contexts
-            ]
-            trees = own_trees(self.cfg["parser"], self._parser_weights, words)
-        return [
-            Sentence(c.chars, tree, c.names, c.quantities)
-            for c, tree in zip(contexts, trees, strict=True)
-        ]
+            return [host_tree(q.doc, (q.start, q.end), q.wholes()) for q in questions]
+        words = [(q.chars, cut_words(q.chars, q.start, q.end, q.wholes())) for q in questions]
+        return own_trees(self.cfg["parser"], self._parser_weights, words)

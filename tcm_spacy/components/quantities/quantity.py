@@ -1,15 +1,21 @@
-"""A quantity and a name, in the offsets of the characters that were read."""
+"""A quantity and a name, with offsets into the characters that were read."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
 
-DOSED = ("HERB", "DRUG", "FORMULA", "SUBSTANCE")
+# The kinds that a unit settles, by its dimension.
 KINDS = {"time": "duration", "age": "age", "times": "frequency", "course": "course"}
+TIME_KINDS = frozenset(KINDS.values())
+DOSE_DIMENSIONS = frozenset({"mass", "weight", "count", "volume", "dosage", "amount"})
 
 
 @dataclass(slots=True)
 class Quantity:
-    """One that `needs_entity` (a bare number, 十分, 一个) counts only if it measures something."""
+    """A number or a result, as the grammar reads it.
+
+    One that `needs_entity` is a quantity only if it measures something. That holds for a number
+    without a unit, and for 十分, which is either "ten fen" or "very".
+    """
 
     start: int
     end: int
@@ -26,27 +32,32 @@ class Quantity:
     needs_entity: bool = False
     result: str | None = None
 
+    @property
+    def is_dose(self) -> bool:
+        return self.dimension in DOSE_DIMENSIONS and self.unit_code not in ("cm3", "mm3")
+
+    @property
+    def is_drug_dose(self) -> bool:
+        """Whether the unit is one for Western drugs. Herbs, food and fluids use g and mL."""
+        return self.is_dose and (self.unit_code or "").startswith(("mg", "ug", "U", "[IU]"))
+
+    @property
+    def is_size(self) -> bool:
+        if self.dimension is None:
+            # Without a unit, 120/80 is a blood pressure and 3×2 a size.
+            return isinstance(self.value, list) and (len(self.value) > 2 or self.value[0] < 60)
+        return self.dimension in ("length", "area") or self.unit_code in ("cm3", "mm3")
+
+    @property
+    def is_time(self) -> bool:
+        """Seconds are left out, since they are more often a test's result than a duration."""
+        return self.kind in TIME_KINDS and self.unit_code not in ("s", "ms")
+
 
 class Mention(NamedTuple):
-    """A name. One that is not `sure` was guessed from its place, and the tagger may overrule it."""
+    """A name. Its label is its type where a word list has it, and otherwise empty."""
 
     start: int
     end: int
-    label: str
-    sure: bool = True
-
-
-def style_of(quantity: Quantity) -> str:
-    """What sort of name the quantity wants: a dose, size, time, result, value or bare number."""
-    dimension = quantity.dimension
-    if quantity.kind not in ("measure", "pack"):
-        if quantity.kind == "qualitative":
-            return "result"
-        return "value" if quantity.unit_code in ("s", "ms") else "time"
-    if dimension in ("length", "area") or quantity.unit_code in ("cm3", "mm3"):
-        return "size"
-    if dimension is None:
-        # Without a unit, 120/80 is a blood pressure and 3×2 a size.
-        sides = quantity.value if isinstance(quantity.value, list) else []
-        return "size" if sides and (len(sides) > 2 or sides[0] < 60) else "bare"
-    return "dose" if dimension in ("mass", "weight", "count", "volume", "dosage") else "value"
+    label: str = ""
+    normal: str | None = None

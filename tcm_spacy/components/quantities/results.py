@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Literal
 
 from tcm_spacy.core.fields import Field
 from tcm_spacy.core.tables import DECLARED, Cells, Extracted, declare_safe, table
@@ -41,18 +42,17 @@ class Measurement:
 
 @dataclass(frozen=True)
 class LabelledQuantity:
-    """A measure in training data, with the spans of what it measures."""
+    """A quantity in training data, with the spans of what it measures."""
 
     span: tuple[int, int]
     entities: list[tuple[int, int]]
-    unit: tuple[int, int] | None = None
-    value: float | list[float] | None = None
-    value_max: float | None = None
-    comparator: str | None = None
+    kind: Literal["measure", "change", "target", "pack", "reference"] = "measure"
 
 
 MEASUREMENTS = Field[list[Measurement]]("measurements", list[Measurement], []).publish()
 GOLD_QUANTITIES: Field[list[LabelledQuantity]] = Field("gold_measures", list[LabelledQuantity], [])
+# Names in training data that no quantity measures.
+GOLD_NAMES: Field[list[tuple[int, int]]] = Field("gold_names", list[tuple[int, int]], [])
 UNANNOTATED: Field[list[tuple[int, int]]] = Field("unannotated_measures", list[tuple[int, int]], [])
 
 

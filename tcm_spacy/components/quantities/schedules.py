@@ -78,6 +78,18 @@ def read_period(chars: str, times: Quantity, found: list[Quantity]) -> None:
         _set_rate(times, period["period"], *length)
 
 
+def read_interval(quantity: Quantity) -> None:
+    """Turn the time between two occasions, as in 2-3天/次 (every 2 to 3 days), into a rate."""
+    length, longest = quantity.value, quantity.value_max
+    quantity.kind, quantity.dimension = "frequency", "times"
+    quantity.value, quantity.value_max = 1.0, None
+    period = {"wk": "周", "mo": "月", "a": "年"}.get(quantity.unit_code or "", quantity.unit_code)
+    if period in ("min", "s", "ms"):  # 30分钟/次 is how long each occasion lasts
+        quantity.kind, quantity.value, quantity.value_max = "duration", length, longest
+    else:
+        _set_rate(quantity, period or "d", length if isinstance(length, float) else None, longest)
+
+
 def _is_period(match: re.Match[str], found: list[Quantity]) -> bool:
     """Whether the words are a period, and not a date (5日一次) or a time ago (3天前吐一次)."""
     if match["skips"] or match["each"]:

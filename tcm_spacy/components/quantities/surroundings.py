@@ -3,7 +3,7 @@
 import re
 
 from tcm_spacy.components.quantities.quantity import KINDS, Quantity
-from tcm_spacy.components.quantities.schedules import read_period
+from tcm_spacy.components.quantities.schedules import read_interval, read_period
 
 _COMPARATORS = {
     spelling: sign
@@ -24,8 +24,6 @@ _NEGATIVE = re.compile(r"(?:零下|负|(?:\b|[^a-z])(?:s?be|碱剩余|剩余碱|
 _ANGLE = re.compile(
     "(?:角|弯|[屈曲伸展旋倾翻]|内收|抬高|抬举|上举|活动度?|卧位|[前后]凸)[^,。;温热烧]{0,6}$"
 )
-_TIMES_SIGN = re.compile(" ?[×x*] ?")
-_PER_PIECE = re.compile(r"/ ?[片粒支丸袋瓶盒包板贴]")
 _NOT_A_LENGTH_OF_TIME = re.compile("(?:[年于在至自从到是春夏秋冬同本闰]|^|[。|( ])$")
 _TIME_GOES_ON = re.compile("[余多前后来内许之未不]|左右|以")
 _ORDINAL_AFTER = re.compile(
@@ -46,6 +44,8 @@ def read_surroundings(chars: str, quantity: Quantity, arabic: bool, found: list[
     if dimension is None:
         if quantity.kind == "measure" and not _read_bare(chars, quantity, arabic):
             return False
+    elif dimension == "interval":
+        read_interval(quantity)
     elif dimension == "weight":
         quantity.needs_entity = chars[quantity.unit_start] in ("两分厘" if arabic else "分厘")
     elif dimension == "volume" and not arabic and chars[quantity.unit_start : end] == "升":
@@ -134,20 +134,3 @@ def _read_time(chars: str, quantity: Quantity, found: list[Quantity]) -> bool:
     if quantity.kind == "frequency":
         read_period(chars, quantity, found)
     return True
-
-
-def mark_packs(chars: str, found: list[Quantity]) -> None:
-    """Mark a strength per piece (0.25g/片), and both halves of 100mg×30片, as pack sizes."""
-    last = None
-    for quantity in found:
-        is_quotient = quantity.dimension in ("dosage", "concentration")
-        if is_quotient and _PER_PIECE.search(chars, quantity.unit_start, quantity.unit_end):
-            quantity.kind = "pack"
-        if (
-            last
-            and last.dimension in ("mass", "volume", "amount", "dosage", "count")
-            and _TIMES_SIGN.fullmatch(chars, last.end, quantity.start)
-            and (quantity.dimension == "count" or quantity.kind == "pack")
-        ):
-            last.kind = quantity.kind = "pack"
-        last = quantity

@@ -1,5 +1,6 @@
-"""`tcm_quantities`: numbers and units by grammar, and what they may measure by RPA-GRU."""
+"""`tcm_quantities`: numbers and units by grammar, and their names and kinds by RPA-GRU."""
 
+import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -14,32 +15,30 @@ from spacy.vocab import Vocab
 from thinc.api import Model
 from torch import Tensor
 
-from tcm_spacy.components.quantities.candidates import (
-    KEPT_STARTS,
-    MENTIONS,
-    found_so_far,
-    mentions_in,
-    quantities_in,
-    unnamed_in,
-)
-from tcm_spacy.components.quantities.doubts import label_for, stretches_around, with_tagged_names
-from tcm_spacy.components.quantities.links import Link
-from tcm_spacy.components.quantities.names import NAME_FILES
+from tcm_spacy.components.quantities.candidates import TAGS, quantities_in, with_kinds
+from tcm_spacy.components.quantities.names import NAME_FILES, find_names
 from tcm_spacy.components.quantities.networks.characters import N_FEATURES, character_ids
-from tcm_spacy.components.quantities.networks.scoring import precision_recall_f
+from tcm_spacy.components.quantities.networks.scoring import gold_of, precision_recall_f
 from tcm_spacy.components.quantities.networks.vectors import Vectors, copy_vectors
-from tcm_spacy.components.quantities.quantity import Mention
-from tcm_spacy.components.quantities.results import GOLD_QUANTITIES, MEASUREMENTS, UNANNOTATED
-from tcm_spacy.components.quantities.rows import measurement_rows
+from tcm_spacy.components.quantities.results import GOLD_NAMES, MEASUREMENTS, UNANNOTATED
+from tcm_spacy.components.quantities.rows import unlinked_rows
+from tcm_spacy.components.quantities.stretches import stretches_in
 from tcm_spacy.core.analyses import analysis
 from tcm_spacy.core.encoders.char_embed import char_and_bigram_ids
 from tcm_spacy.core.tagger import Gold, LabelledSpan, SpanTagger
 
+# The tagger's label for a quantity of each kind.
+_LABELS = {"measure": "NUM"} | {k: k.upper() for k in ("change", "target", "pack", "reference")}
+_KINDS = {label: kind for kind, label in _LABELS.items()}
+_LAST_CLAUSE = re.compile("[^,、。;]{0,16}$")
+
 
 class QuantityTagger(SpanTagger):
+    """Tags names, and gives each number its kind. `make_quantities` explains the settings."""
+
     word_list_files = NAME_FILES
-    window = 128
-    margin = 24
+    window = 160
+    margin = 32
 
     def __init__(self, vocab: Vocab, model: Model, name: str, *, use_rules: bool = True) -> None:
         super().__init__(vocab, model, name)
@@ -52,7 +51,8 @@ class QuantityTagger(SpanTagger):
         nlp: Language | None = None,
         vectors: Vectors | None = None,
     ) -> None:
-        self.build({"labels": ["ENTITY", "NUM", "UNIT"]})
+        """Make a new network. `vectors` learns its first character vectors from the examples."""
+        self.build({"labels": ["ENTITY", *_LABELS.values()]})
         if vectors:
             texts = [list(analysis(e.predicted).reading.chars) for e in get_examples()]
             table = self.network.embed.tables[0]
@@ -61,84 +61,96 @@ class QuantityTagger(SpanTagger):
             )
 
     def gold(self, example: Example) -> Gold:
-        spans = set()
-        for row in GOLD_QUANTITIES.read(example.reference):
-            start, end = row.span
-            # A unit inside a compound (一两二钱), or shared by a series, is not tagged.
-            if row.unit and start < row.unit[0] and row.unit[1] == end:
-                spans |= {(start, row.unit[0], "NUM"), (*row.unit, "UNIT")}
-            else:
-                spans.add((start, end, "NUM"))
-            spans |= {(*entity, "ENTITY") for entity in row.entities}
-        return Gold(sorted(spans), unannotated=UNANNOTATED.read(example.reference))
+        known, labelled = analysis(example.predicted), gold_of(example)
+        chars, span = known.reading.chars, known.reading.span
+        spans = {(start, end, "ENTITY") for start, end in GOLD_NAMES.read(example.reference)}
+        unannotated = list(UNANNOTATED.read(example.reference))
+        for quantity in quantities_in(known):
+            if row := labelled.get(quantity.start):
+                label = _LABELS[row.kind] if _LABELS[row.kind] in self.labels else "NUM"
+                spans.add((*span(quantity.start, quantity.end), label))
+                spans |= {(start, end, "ENTITY") for start, end in row.entities}
+            elif quantity.kind == "qualitative":  # labels need not cover these
+                clause = _LAST_CLAUSE.search(chars, max(0, quantity.start - 16), quantity.start)
+                unannotated.append(span(clause.start() if clause else quantity.start, quantity.end))
+        # Labels mark what is measured, so a drug without a dose may or may not be tagged.
+        taken = {at for start, end, _ in spans for at in range(start, end)}
+        unannotated += [span(a, b) for a, b, label in find_names(chars) if label == "DRUG"]
+        free = [(a, b) for a, b in unannotated if taken.isdisjoint(range(a, b))]
+        return Gold(_flat(spans), unannotated=free)
 
     def regions(self, doc: Doc) -> Iterable[tuple[int, int]]:
         known = analysis(doc)
         if self.use_rules and not self.network.training:
-            return stretches_around(known.reading.chars, unnamed_in(known))
-        return super().regions(doc)
+            return stretches_in(known)
+        return super().regions(doc) if self.network.training or quantities_in(known) else ()
 
     def inputs(self, docs: Sequence[Doc]) -> tuple[Tensor, list[int]]:
         sizes = [len(analysis(doc).reading.chars) for doc in docs]
-        rows = np.zeros((sum(sizes), N_FEATURES), dtype=np.int32)
-        bigram_rows = len(self.network.embed.tables[1])
-        dropout = self.model.attrs["name_dropout"] if self.network.training else 0.0
+        stretches, places = [], []
         offset = 0
         for doc, size in zip(docs, sizes, strict=True):
             known = analysis(doc)
-            starts = [quantity.start for quantity in quantities_in(known)]
+            numbers = [(q.start, q.end) for q in quantities_in(known) if not q.is_time]
             for start, end in self.regions(doc) if size else ():
-                inside = quantities_in(known)[bisect_left(starts, start) : bisect_left(starts, end)]
-                numbers = [(q.start - start, q.end - start) for q in inside]
-                chars = known.reading.chars[start:end]
-                rows[offset + start : offset + end] = character_ids(
-                    chars, numbers, bigram_rows, dropout, self.word_lists
-                )
+                inside = numbers[bisect_left(numbers, (start,)) : bisect_left(numbers, (end,))]
+                shifted = [(a - start, b - start) for a, b in inside]
+                stretches.append((known.reading.chars[start:end], shifted))
+                places.append(np.arange(offset + start, offset + end))
             offset += size
+        rows = np.zeros((offset, N_FEATURES), dtype=np.int32)
+        if stretches:
+            bigram_rows = len(self.network.embed.tables[1])
+            dropout = self.model.attrs["name_dropout"] if self.network.training else 0.0
+            ids = character_ids(stretches, bigram_rows, dropout, self.word_lists)
+            rows[np.concatenate(places)] = ids
         return torch.from_numpy(rows).to(self.device), sizes
 
     def set_annotations(self, docs: Iterable[Doc], found: list[list[LabelledSpan]]) -> None:
         for doc, spans in zip(docs, found, strict=True):
             known = analysis(doc)
-            index = known.reading.index
+            index, quantities = known.reading.index, quantities_in(known)
             spans = [(index(start), index(end), label) for start, end, label in spans]
+            kind_at = {
+                at: _KINDS[label]
+                for start, end, label in spans
+                if label in _KINDS
+                for at in range(start, end)
+            }
+            middles = ((q.start, (q.start + q.end - 1) // 2) for q in quantities if kind_at)
+            kinds = [(start, kind_at[middle]) for start, middle in middles if middle in kind_at]
             names = [(start, end) for start, end, label in spans if label == "ENTITY"]
-            if not self.use_rules:
-                _keep_tagged_only(doc, spans)
-            elif names:
-                chars, doubts = known.reading.chars, unnamed_in(known)
-                MENTIONS.write(doc, with_tagged_names(chars, doubts, mentions_in(known), names))
-            quantities = quantities_in(known) if self.use_rules else found_so_far(doc)[0]
-            unlinked = [Link()] * len(quantities)
-            MEASUREMENTS.write(
-                doc, measurement_rows(known.text, known.reading, quantities, unlinked)
-            )
+            if names:
+                firm = {
+                    at for q in quantities if not q.needs_entity for at in range(q.start, q.end)
+                }
+                names = [name for name in names if firm.isdisjoint(range(*name))]
+            if quantities:
+                TAGS.write_plain(doc, (names, kinds, self.use_rules))
+                quantities = with_kinds(quantities, dict(kinds))
+            MEASUREMENTS.write_plain(doc, unlinked_rows(known, quantities))
 
     def score(self, examples: Iterable[Example], **settings: Any) -> dict[str, Any]:
-        """The tagger on its own: exact spans of entities, numbers and units."""
+        """The tagger on its own: exact spans of names, and of numbers with their kinds."""
         examples = list(examples)
         alone = QuantityTagger(self.vocab, self.model, self.name, use_rules=False)
         alone.cfg, alone.word_lists = self.cfg, self.word_lists
-        found = alone.predict(example.predicted for example in examples)
-        gold = (Counter(self.gold(example).spans) for example in examples)
-        return precision_recall_f("quantity_spans", zip(gold, map(Counter, found), strict=True))
+        pairs = []
+        for example, spans in zip(
+            examples, alone.predict(e.predicted for e in examples), strict=True
+        ):
+            gold = self.gold(example)
+            judged = [
+                s for s in spans if not any(s[0] < b and a < s[1] for a, b in gold.unannotated)
+            ]
+            pairs.append((Counter(gold.spans), Counter(judged)))
+        return precision_recall_f("quantity_spans", pairs)
 
 
-def _keep_tagged_only(doc: Doc, spans: list[LabelledSpan]) -> None:
-    """The tagger decides which measures and names there are. The grammar only reads values."""
-    in_numbers = {at for start, end, label in spans if label == "NUM" for at in range(start, end)}
-    kept = [
-        quantity
-        for quantity in quantities_in(analysis(doc))
-        if quantity.kind != "measure"
-        or in_numbers.intersection(range(quantity.start, quantity.end))
-    ]
-    measures = [quantity for quantity in kept if quantity.kind == "measure"]
-    starts = [quantity.start for quantity in measures]
-    names = [
-        Mention(start, end, label_for(measures[min(bisect_left(starts, end), len(starts) - 1)]))
-        for start, end, label in spans
-        if label == "ENTITY" and measures
-    ]
-    KEPT_STARTS.write(doc, [quantity.start for quantity in kept])
-    MENTIONS.write(doc, names)
+def _flat(spans: set[LabelledSpan]) -> list[LabelledSpan]:
+    """The spans in order, less any that overlaps an earlier one."""
+    kept: list[LabelledSpan] = []
+    for span in sorted(spans):
+        if not kept or kept[-1][1] <= span[0]:
+            kept.append(span)
+    return kept

@@ -115,6 +115,8 @@ def read_unit(spelling: str) -> Unit:
         dimension = "concentration" if head.dimension == "count" else head.dimension
     elif below[0].code in ("min", "s") and head.dimension == "times":
         dimension = "rate"
+    elif head.dimension == "time" and below[0].dimension == "times":
+        return Unit("interval", head.code, None)
     elif below[0].dimension not in ("volume", "field") and head.dimension != "length":
         dimension = head.dimension if head.dimension in ("times", "course") else "dosage"
     parts = [head, *below]

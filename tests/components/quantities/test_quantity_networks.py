@@ -8,22 +8,21 @@ from tcm_spacy.components.quantities.networks.characters import (
     relative_positions,
 )
 from tcm_spacy.components.quantities.networks.gatm import GraphAttention
+from tcm_spacy.components.quantities.networks.pairs import pruned
+from tcm_spacy.components.quantities.networks.parsing import cut_words
 from tcm_spacy.components.quantities.networks.rpa_gru import RPAGRU
 from tcm_spacy.components.quantities.training.learning import AdaGrad
-from tcm_spacy.components.quantities.trees import Tree, pair_graph
-
-# 今 予 输 血蛋白 100 mL, rooted at 输.
-TREE = Tree([(0, 1), (1, 2), (2, 3), (3, 6), (6, 9), (9, 11)], [2, 2, 2, 2, 5, 2])
 
 
-def test_the_tree_is_rerooted_at_the_entity_and_the_quantity_is_one_word():
-    graph = pair_graph(TREE, (3, 6), (6, 11), prune=False)
-    assert graph.words[graph.entity] == (3, 6) and graph.words[graph.quantity] == (6, 11)
-    assert sorted(graph.arcs) == [(2, 0), (2, 1), (2, 4), (3, 2)]
+def test_a_name_and_a_quantity_are_one_word_each():
+    text = "今予输血蛋白100 ml"
+    words = cut_words(text, 0, len(text), [(3, 6), (6, 12)])
+    assert [text[start:end] for start, end in words[-2:]] == ["血蛋白", "100 ml"]
 
 
-def test_pruning_keeps_only_arcs_at_the_entity_or_the_quantity():
-    assert sorted(pair_graph(TREE, (3, 6), (6, 11)).arcs) == [(2, 4), (3, 2)]
+def test_pruning_keeps_only_arcs_at_the_name_or_the_quantity():
+    arcs = np.array([(0, 2), (1, 2), (3, 2), (4, 2)])
+    assert pruned(arcs, (3, 4)).tolist() == [[3, 2], [4, 2]]
 
 
 def test_relative_positions():

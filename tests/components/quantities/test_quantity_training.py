@@ -9,10 +9,10 @@ from thinc.api import Adam
 
 from tcm_spacy import to_record
 from tcm_spacy.components.quantities.training import convert
-from tcm_spacy.components.quantities.training.generated import Generator
 from tcm_spacy.components.quantities.training.labels import read_labelled, to_example
 from tcm_spacy.components.quantities.training.treebank import resegment
-from tcm_spacy.components.quantities.training.weak import weak_labels
+from tcm_spacy.components.quantities.training.variants import with_other_names, with_pdf_noise
+from tcm_spacy.components.quantities.training.written import Writer, parse_written
 from tcm_spacy.training.conllu import read_conllu
 
 SAMPLES = Path(__file__).parents[3] / "assets" / "samples"
@@ -70,20 +70,32 @@ def test_the_tagger_reads_nothing_from_the_labels(trained):
     assert tagger.inputs([labelled])[0].equal(tagger.inputs([plain])[0])
 
 
-def test_weak_labels_leave_guesses_unannotated():
-    labels = weak_labels("云苓9克，苍耳风草12克")
-    assert [row["entities"] for row in labels["quantities"]] == [[(0, 2)]]
-    assert labels["unannotated"] == [(4, 12)]
+def spelt_out(passage):
+    text = passage["text"]
+    return [
+        (text[slice(*row["span"])], [text[a:b] for a, b in row["entities"]], row["kind"])
+        for row in passage["quantities"]
+    ]
 
 
-def test_generated_spans_point_at_numbers_and_names():
-    for passage in Generator().passages(200):
-        for row in passage["quantities"]:
-            assert passage["text"][row["span"][0]] in "0123456789一二三四五八"
-            assert all(b <= row["span"][0] or row["span"][1] <= a for a, b in row["entities"])
+def test_written_labels_point_at_their_text():
+    passage = parse_written("予{5mg|a}[a某药]，[g体重]下降{2kg|g|c}[3]。")
+    assert passage["text"] == "予5mg某药，体重下降2kg[3]。"
+    assert spelt_out(passage) == [("5mg", ["某药"], "measure"), ("2kg", ["体重"], "change")]
 
 
-def test_a_treebank_keeps_one_root_over_our_words():
+def test_noise_and_other_names_leave_the_labels_in_place():
+    writer = Writer()
+    for passage in writer.passages(300):
+        assert not set(passage["text"]) & set("@{}|")
+        noisy = with_pdf_noise(passage, writer.random)
+        for before, after in zip(spelt_out(passage), spelt_out(noisy), strict=True):
+            assert "".join(repr(after).replace("\\n", "").split()) == "".join(repr(before).split())
+        renamed = with_other_names(passage, writer)
+        assert [row[0] for row in spelt_out(renamed)] == [row[0] for row in spelt_out(passage)]
+
+
+def test_a_treebank_keeps_one_root_over_jiebas_words():
     for sentence in read_conllu(SAMPLES / "trees.conllu"):
         words = resegment(sentence)
         assert "".join(w for w, *_ in words) == "".join(w for w, *_ in sentence)

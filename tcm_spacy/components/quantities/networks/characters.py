@@ -3,6 +3,7 @@
 import random
 from bisect import bisect_left
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -13,8 +14,8 @@ from tcm_spacy.components.quantities.networks.rpa_gru import RPAGRU
 from tcm_spacy.core.encoders.char_embed import char_and_bigram_ids
 from tcm_spacy.core.nn import bioes
 from tcm_spacy.text.alphabet import ALPHABET_SIZE
+from tcm_spacy.text.jieba import jieba
 from tcm_spacy.text.reading import Span
-from tcm_spacy.text.segmentation import word_cuts
 from tcm_spacy.text.word_lists import WordLists
 
 MAX_DISTANCE = 20
@@ -44,24 +45,33 @@ def build_rpa_gru(
 
 
 def character_ids(
-    chars: str,
-    numbers: Sequence[Span],
+    stretches: Sequence[tuple[str, Sequence[Span]]],
     bigram_rows: int,
     name_dropout: float = 0.0,
     lists: WordLists | None = None,
 ) -> NDArray[np.int64]:
-    """[character, N_FEATURES]: character, bigram, word tag, lexicon tag, relative position."""
-    names = [
-        name
-        for name in find_names(chars, lists)
-        if not name_dropout or random.random() >= name_dropout
-    ]
-    name_tags = bioes.span_tags(len(chars), [(a, b, _NAME_LABELS[label]) for a, b, label in names])
-    cuts = np.frombuffer(word_cuts(chars, (), lists), dtype=np.uint8)
+    """[character, N_FEATURES]: character, bigram, word tag, lexicon tag, relative position.
+
+    Each stretch is its characters and the spans of its numbers. Their rows follow one another.
+    """
+    name_spans, positions = [], bytearray()
+    for chars, numbers in stretches:
+        names = [
+            name
+            for name in find_names(chars, lists)
+            if not name_dropout or random.random() >= name_dropout
+        ]
+        offset = len(positions)
+        name_spans += [(offset + a, offset + b, _NAME_LABELS[label]) for a, b, label in names]
+        positions += relative_positions(len(chars), [name[:2] for name in names], numbers) + b"\0"
+    # One pass over all stretches is far quicker than one each. A line break keeps them apart.
+    joined = "".join(chars + "\n" for chars, _ in stretches)
+    cuts = np.zeros(len(joined) + 1, dtype=np.int64)
+    cuts[[0, *accumulate(map(len, jieba().cut(joined, False)))]] = 1
     word_tags = 2 * cuts[:-1] + cuts[1:]  # inside, end, beginning or whole of a word
-    positions = relative_positions(len(chars), [name[:2] for name in names], numbers)
-    tags = word_tags, name_tags, np.frombuffer(positions, dtype=np.uint8)
-    return np.stack([*char_and_bigram_ids(chars, bigram_rows), *tags], axis=1)
+    tags = word_tags, bioes.span_tags(len(joined), name_spans), np.frombuffer(positions, "u1")
+    ids = np.stack([*char_and_bigram_ids(joined, bigram_rows), *tags], axis=1)
+    return np.delete(ids, np.cumsum([len(chars) + 1 for chars, _ in stretches]) - 1, axis=0)
 
 
 def relative_positions(length: int, names: Sequence[Span], numbers: Sequence[Span]) -> bytearray:

@@ -53,7 +53,9 @@ class GATM(nn.Module):
         ids is [batch, word, feature], adjacent [batch, word, word] is symmetric and has no
         loops, and pair [batch, 2] indexes the entity and the quantity.
         """
-        vectors = self.embed(ids.flatten(0, 1).T).unflatten(0, ids.shape[:2])
+        vectors = self.embed(ids.flatten(0, 1).T[: len(self.embed.tables)]).unflatten(
+            0, ids.shape[:2]
+        )
         states = self.rnn(self.dropout(vectors), lengths)
         batch = torch.arange(len(ids), device=ids.device)[:, None]
         in_tree = adjacent.any(-1)

@@ -4,25 +4,33 @@ import json
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import accumulate, pairwise
 from operator import attrgetter
 from threading import Lock
-from typing import Any
+from typing import Any, NamedTuple
 
 import spacy
+from spacy.attrs import NORM, PREFIX, SHAPE, SUFFIX
 from spacy.lang.lex_attrs import LEX_ATTRS
 from spacy.pipeline import DependencyParser
 from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
-from tcm_spacy.components.quantities.trees import Tree
 from tcm_spacy.core.analyses import analysis
+from tcm_spacy.text.jieba import jieba
 from tcm_spacy.text.reading import Span
-from tcm_spacy.text.segmentation import piece_bounds, word_cuts
-from tcm_spacy.text.word_lists import WordLists
 
 # One thread must not close the memory zone under another.
 _PARSING = Lock()
+# All that the parser reads of a word besides its spelling. spaCy's other attributes are slow.
+_ATTRIBUTES = {attribute: LEX_ATTRS[attribute] for attribute in (NORM, PREFIX, SUFFIX, SHAPE)}
+
+
+class Tree(NamedTuple):
+    """Words as character spans, each with the index of its head. A root is its own head."""
+
+    words: list[Span]
+    heads: list[int]
 
 
 def export_parser(pipeline: str) -> tuple[dict[str, Any], bytes]:
@@ -40,18 +48,21 @@ def export_parser(pipeline: str) -> tuple[dict[str, Any], bytes]:
 def _parser(config: str, weights: bytes) -> Any:
     # Built at the first link in doubt, with a vocabulary that no pipeline shares.
     model = spacy.registry.resolve({"model": json.loads(config)})["model"]
-    parser = DependencyParser(Vocab(lex_attr_getters=dict(LEX_ATTRS)), model)
+    parser = DependencyParser(Vocab(lex_attr_getters=dict(_ATTRIBUTES)), model)
     return parser.from_bytes(weights, exclude=["vocab"])
 
 
-def cut_words(
-    chars: str, start: int, end: int, wholes: Sequence[Span], lists: WordLists | None = None
-) -> list[Span]:
-    """Our words for chars[start:end], with each of `wholes` kept in one piece."""
-    inside = [(a - start, b - start) for a, b in wholes if start <= a < b <= end]
-    bounds = piece_bounds(word_cuts(chars[start:end], (), lists), inside)
-    words = ((start + a, start + b) for a, b in pairwise(bounds))
-    return [(a, b) for a, b in words if not chars[a:b].isspace()]
+def cut_words(chars: str, start: int, end: int, wholes: Sequence[Span] = ()) -> list[Span]:
+    """jieba's words for chars[start:end], with each of `wholes` kept in one piece."""
+    bounds = set(accumulate(map(len, jieba().cut(chars[start:end], False)), initial=start))
+    return _pieces(chars, bounds, wholes)
+
+
+def _pieces(chars: str, bounds: set[int], wholes: Sequence[Span]) -> list[Span]:
+    for first, last in wholes:
+        bounds.difference_update(range(first, last))
+    bounds.update(*wholes)
+    return [(a, b) for a, b in pairwise(sorted(bounds)) if not chars[a:b].isspace()]
 
 
 def own_trees(
@@ -72,8 +83,8 @@ def own_trees(
     return [Tree(words, row) for (_, words), row in zip(sentences, heads, strict=True)]
 
 
-def host_tree(doc: Doc, stretch: Span) -> Tree:
-    """The parse that a Doc already has, for a stretch of its reading."""
+def host_tree(doc: Doc, stretch: Span, wholes: Sequence[Span]) -> Tree:
+    """The parse that a Doc already has for a stretch of its reading, with `wholes` as words."""
     if not doc.has_annotation("DEP"):
         raise ValueError(
             "tcm_quantity_linker was trained on a host pipeline's trees, and this Doc has none. "
@@ -83,7 +94,16 @@ def host_tree(doc: Doc, stretch: Span) -> Tree:
     start, end = reading.span(*stretch)
     first = max(bisect_right(doc, start, key=attrgetter("idx")) - 1, 0)
     tokens = doc[first : bisect_left(doc, end, key=attrgetter("idx"))]
-    kept = [token for token in tokens if not token.is_space]
-    place = {token.i: position for position, token in enumerate(kept)}
-    words = [(reading.index(token.idx), reading.index(token.idx + len(token))) for token in kept]
-    return Tree(words, [place.get(token.head.i, place[token.i]) for token in kept])
+    starts = [reading.index(token.idx) for token in tokens]
+    words = _pieces(reading.chars, {*starts, stretch[1]}, wholes)
+    word_starts = [start for start, _ in words]
+    homes = {
+        token.i: max(bisect_right(word_starts, start) - 1, 0)
+        for token, start in zip(tokens, starts, strict=True)
+    }
+    heads = list(range(len(words)))
+    for token in tokens:
+        # A word that is made of several tokens takes the arc that leaves it.
+        if not token.is_space and homes.get(token.head.i, homes[token.i]) != homes[token.i]:
+            heads[homes[token.i]] = homes[token.head.i]
+    return Tree(words, heads)

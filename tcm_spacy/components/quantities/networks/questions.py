@@ -8,93 +8,87 @@ from typing import NamedTuple
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from tcm_spacy.components.quantities.candidates import mentions_in, quantities_in
-from tcm_spacy.components.quantities.links import candidates_for, link_by_rule
-from tcm_spacy.components.quantities.mentions import merge_mentions
+from tcm_spacy.components.quantities.candidates import Findings, quantities_in
+from tcm_spacy.components.quantities.links import Link, link_by_grammar, open_links
+from tcm_spacy.components.quantities.names import look_up
+from tcm_spacy.components.quantities.networks.scoring import gold_of
 from tcm_spacy.components.quantities.quantity import Mention, Quantity
-from tcm_spacy.components.quantities.results import GOLD_QUANTITIES
+from tcm_spacy.components.quantities.results import GOLD_NAMES
 from tcm_spacy.core.analyses import analysis
 from tcm_spacy.text.sentences import CLAUSE_ENDS
 
-_CLAUSE_START = re.compile(r".*[,。;:!?|\n]", re.DOTALL)
-_CLAUSE_END = re.compile(rf"[^{CLAUSE_ENDS}\n]*")
-_REACH = 12
+_CLAUSE_START = re.compile(f".*[{CLAUSE_ENDS}:]", re.DOTALL)
+_CLAUSE_END = re.compile(f"[^{CLAUSE_ENDS}]*")
+_REACH = 6
+_START = attrgetter("start")
 
 
-class Context(NamedTuple):
-    """The clauses from the first candidate to the last, and what stands in them."""
+class Question(NamedTuple):
+    """`start` and `end` bound the words that are read, which hold `names` and `quantities`."""
 
+    doc: Doc
     chars: str
+    quantity: Quantity
+    candidates: list[Mention]
     start: int
     end: int
     names: list[Mention]
     quantities: list[Quantity]
 
     def wholes(self) -> list[tuple[int, int]]:
-        """What the parser must see as single words: names, numbers and units."""
-        spans = [name[:2] for name in self.names]
-        for q in self.quantities:
-            cut = q.unit_start if q.start < q.unit_start < q.end else q.end
-            spans += [(q.start, cut), (cut, q.end)]
-        return spans
+        """The spans that must each be one word, in order."""
+        numbers = [(quantity.start, quantity.end) for quantity in self.quantities]
+        return sorted([name[:2] for name in self.names] + numbers)
 
 
-class Question(NamedTuple):
-    """`quantities` and `names` are all those of the doc, in order."""
-
-    doc: Doc
-    quantity: Quantity
-    candidates: list[Mention]
-    quantities: list[Quantity]
-    names: list[Mention]
-
-    def context(self) -> Context:
-        chars = analysis(self.doc).reading.chars
-        start = min(self.quantity.start, self.candidates[0].start)
-        end = max(self.quantity.end, self.candidates[-1].end)
-        clause = _CLAUSE_START.match(chars, max(0, start - _REACH), start)
-        start = clause.end() if clause else max(0, start - _REACH)
-        end = _CLAUSE_END.match(chars, end, end + _REACH).end()  # type: ignore[union-attr]
-        key = attrgetter("start")
-        names, quantities = self.names, self.quantities
-        return Context(
-            chars,
-            start,
-            end,
-            names[bisect_left(names, start, key=key) : bisect_left(names, end, key=key)],
-            quantities[
-                bisect_left(quantities, start, key=key) : bisect_left(quantities, end, key=key)
-            ],
+def ask(doc: Doc, found: Findings, quantity: Quantity, link: Link) -> Question:
+    """The question for an open link. It reaches a few characters past its outermost names."""
+    chars = found.chars
+    start = min(quantity.start, link.candidates[0].start)
+    end = max(quantity.end, link.candidates[-1].end)
+    names = [name for name in link.near if start <= name.start and name.end <= end]
+    taken = {at for name in names for at in range(name.start, name.end)}
+    first, last = (bisect_left(found.quantities, at, key=_START) for at in (start, end))
+    quantities = [
+        other
+        for other in found.quantities[first:last]
+        if other is quantity
+        or (
+            other.end <= end
+            and not other.needs_entity
+            and taken.isdisjoint(range(other.start, other.end))
         )
+    ]
+    clause = _CLAUSE_START.match(chars, max(0, start - _REACH), start)
+    start = clause.end() if clause else max(0, start - _REACH)
+    rest = _CLAUSE_END.match(chars, end, end + _REACH)
+    end = rest.end() if rest else end
+    return Question(doc, chars, quantity, link.candidates, start, end, names, quantities)
 
 
 def gold_questions(example: Example, *, every: bool = False) -> list[tuple[Question, list[bool]]]:
-    """Questions on the gold names and the rules' other candidates, each with its answers.
+    """Questions on the gold names and the listed ones, each with its answers.
 
-    Unless `every` is set, only a few of a passage's name-then-number links are kept.
+    Unless `every` is set, only one of the links that grammar settles in a passage is asked.
     """
-    known = analysis(example.predicted)
+    known, gold = analysis(example.predicted), gold_of(example)
     chars, index, quantities = known.reading.chars, known.reading.index, quantities_in(known)
-    gold = {
-        index(row.span[1]): {(index(start), index(end)) for start, end in row.entities}
-        for row in GOLD_QUANTITIES.read(example.reference)
-    }
-    labels = {name[:2]: name.label for name in mentions_in(known)}
-    spans = sorted({span for spans in gold.values() for span in spans})
-    names = merge_mentions(
-        [Mention(*span, labels.get(span, "LESION")) for span in spans], mentions_in(known)
-    )
-    asked, plain = [], 0
-    for quantity, link in zip(quantities, link_by_rule(chars, quantities, names), strict=True):
-        if quantity.end not in gold:
-            continue
-        candidates = link.candidates or candidates_for(chars, quantity, names)
-        if every:
-            candidates = candidates_for(chars, quantity, names)
-        elif link.how == "adjacent":
-            plain += 1
-            candidates = candidates[-4:] if plain in (1, 4) else []
-        if candidates:
-            question = Question(example.predicted, quantity, candidates, quantities, names)
-            asked.append((question, [name[:2] in gold[quantity.end] for name in candidates]))
-    return asked
+    answers = {at: {(index(a), index(b)) for a, b in row.entities} for at, row in gold.items()}
+    spans = {(index(a), index(b)) for a, b in GOLD_NAMES.read(example.reference)}
+    spans = spans.union(*answers.values())
+    names = [Mention(a, b, *look_up(chars[a:b])) for a, b in sorted(spans) if a < b]
+    found = Findings(chars, quantities, {}, names, [], [], set(gold))
+    asked: list[tuple[Question, list[bool]]] = []
+    settled = asked.copy()
+    for quantity, wide, link in zip(
+        quantities, open_links(found), link_by_grammar(found), strict=True
+    ):
+        if quantity.start in gold and wide.candidates:
+            question = ask(example.predicted, found, quantity, link if link.candidates else wide)
+            right = [
+                any(start < name.end and name.start < end for start, end in answers[quantity.start])
+                for name in question.candidates
+            ]
+            (asked if every or link.candidates else settled).append((question, right))
+    short = [item for item in settled if len(item[1]) <= 6]
+    return asked + short[len(short) // 2 :][:1]

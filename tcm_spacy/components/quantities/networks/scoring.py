@@ -3,41 +3,72 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from spacy.tokens import Doc
 from spacy.training import Example
 
-from tcm_spacy.components.quantities.results import GOLD_QUANTITIES, MEASUREMENTS
+from tcm_spacy.components.quantities.candidates import quantities_in
+from tcm_spacy.components.quantities.results import (
+    GOLD_QUANTITIES,
+    MEASUREMENTS,
+    UNANNOTATED,
+    LabelledQuantity,
+)
 from tcm_spacy.core.analyses import analysis
 
-
-def _key(
-    entity: str, value: object, value_max: object, unit: str | None, comparator: str | None
-) -> tuple:
-    values = tuple(value) if isinstance(value, list) else value
-    return "".join(entity.split()), values, value_max, "".join((unit or "").split()), comparator
+# Where a quantity ends, its kind, and the name that it measures.
+Key = tuple[int, str, str]
+_SCORED_KINDS = ("measure", "change", "target", "pack", "reference")
 
 
-def gold_rows(reference: Doc) -> Counter[tuple]:
-    text = analysis(reference).text
-    return Counter(
-        _key(
-            text[start:end],
-            row.value,
-            row.value_max,
-            row.unit and text[slice(*row.unit)],
-            row.comparator,
-        )
-        for row in GOLD_QUANTITIES.read(reference)
+def gold_of(example: Example) -> dict[int, LabelledQuantity]:
+    """The labels, each under the start of the grammar's quantity that it overlaps."""
+    known = analysis(example.predicted)
+    index = known.reading.index
+    rows = {
+        at: row
+        for row in GOLD_QUANTITIES.read(example.reference)
+        for at in range(index(row.span[0]), index(row.span[1]))
+    }
+    return {
+        quantity.start: rows[at]
+        for quantity in quantities_in(known)
+        for at in range(quantity.start, quantity.end)
+        if at in rows and not quantity.is_time
+    }
+
+
+def row_keys(example: Example) -> tuple[Counter[Key], Counter[Key]]:
+    """The gold and predicted rows that have a name. Results such as ++ are left out."""
+    text = analysis(example.reference).text
+    labels, rows = GOLD_QUANTITIES.read(example.reference), MEASUREMENTS.read(example.predicted)
+    known = analysis(example.predicted)
+    skipped = [known.reading.span(q.start, q.end) for q in quantities_in(known) if q.result]
+    skipped += UNANNOTATED.read(example.reference)
+
+    def key(start: int, end: int, kind: str, name: str) -> Key:
+        ends = (row.span[1] for row in labels if row.span[0] < end and start < row.span[1])
+        return next(ends, end), kind, "".join(name.split())
+
+    def is_judged(end: int) -> bool:
+        return not any(a < end <= b for a, b in skipped)
+
+    gold = Counter(
+        key(*row.span, row.kind, text[start:end])
+        for row in labels
         for start, end in row.entities
+        if is_judged(row.span[1])
     )
+    predicted = Counter(
+        key(row.start, row.end, row.kind, row.entity)
+        for row in rows
+        if row.entity and row.kind in _SCORED_KINDS and is_judged(row.end)
+    )
+    return gold, predicted
 
 
-def predicted_rows(doc: Doc) -> Counter[tuple]:
-    return Counter(
-        _key(row.entity, row.value, row.value_max, row.unit, row.comparator)
-        for row in MEASUREMENTS.read(doc)
-        if row.kind == "measure" and row.entity
-    )
+def count_errors(examples: Iterable[Example]) -> int:
+    """How many quantities have a wrong or missing name, or the wrong kind."""
+    pairs = map(row_keys, examples)
+    return sum(len({key[0] for key in (gold - found) + (found - gold)}) for gold, found in pairs)
 
 
 def precision_recall_f(prefix: str, pairs: Iterable[tuple[Counter, Counter]]) -> dict[str, float]:
@@ -56,5 +87,4 @@ def precision_recall_f(prefix: str, pairs: Iterable[tuple[Counter, Counter]]) ->
 
 def score_rows(examples: Iterable[Example]) -> dict[str, float]:
     """Whole rows, end to end: a gold link that was never a candidate counts as missed."""
-    pairs = ((gold_rows(e.reference), predicted_rows(e.predicted)) for e in examples)
-    return precision_recall_f("measurements", pairs)
+    return precision_recall_f("measurements", map(row_keys, examples))

@@ -11,13 +11,19 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
-from tcm_spacy.components.quantities.results import GOLD_QUANTITIES, UNANNOTATED, LabelledQuantity
+from tcm_spacy.components.quantities.results import (
+    GOLD_NAMES,
+    GOLD_QUANTITIES,
+    UNANNOTATED,
+    LabelledQuantity,
+)
 from tcm_spacy.components.quantities.training.sources import read_texts
 from tcm_spacy.io.readers import InputError
 from tcm_spacy.training.held_out import digest
 from tcm_spacy.training.rows import parse_rows, read_rows
 
-# "text", "quantities" (the fields of LabelledQuantity), and perhaps "unannotated" and "genre".
+# "text", "quantities" (the fields of LabelledQuantity), and perhaps "names", "unannotated"
+# and "genre".
 Labelled = dict[str, Any]
 
 _QUANTITIES = TypeAdapter(list[LabelledQuantity])
@@ -25,7 +31,7 @@ _QUANTITIES = TypeAdapter(list[LabelledQuantity])
 
 def _checked(passage: Labelled) -> Labelled:
     size, rows = len(passage["text"]), _QUANTITIES.validate_python(passage["quantities"])
-    spans = [span for row in rows for span in (row.span, row.unit, *row.entities) if span]
+    spans = [span for row in rows for span in (row.span, *row.entities)]
     if not all(0 <= start < end <= size for start, end in spans):
         raise InputError("a span is empty or lies outside the text")
     return passage
@@ -49,6 +55,7 @@ def follow_pointers(path: Path, corpora: Path) -> Iterator[Labelled]:
 def to_example(nlp: Language, passage: Labelled) -> Example:
     reference = Doc(nlp.vocab, [passage["text"]], [False])
     GOLD_QUANTITIES.write(reference, _QUANTITIES.validate_python(passage["quantities"]))
+    GOLD_NAMES.write(reference, [tuple(span) for span in passage.get("names", ())])
     UNANNOTATED.write(reference, [tuple(span) for span in passage.get("unannotated", ())])
     return Example(nlp.make_doc(passage["text"]), reference)
 

@@ -1,38 +1,18 @@
-"""Cut the public corpora into short passages that hold a number."""
+"""Read the public corpora: the texts that labels point into, and words to vary sentences with."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
+from tcm_spacy.components.quantities.names import find_names
 from tcm_spacy.core.extras import needs
+from tcm_spacy.text.folding import HAN
 from tcm_spacy.text.tables import read_text
 from tcm_spacy.training.held_out import is_test_text
 from tcm_spacy.training.rows import read_rows
 
-SOURCES = {
-    "notes": ["quantity/yidu_s4k/*.json", "syndrome/tcm_sd_500/*.json"],
-    "reports": ["quantity/tumour_size/*.xlsx"],
-    "modern": ["corpus/yian_modern/*.txt"],
-    "classical": ["corpus/yian_classical/*.txt", "corpus/ckcest_cases/train.txt"],
-    "online": ["depression/internal_medicine/*.csv"],
-}
-MAX_PASSAGE = 260
-
-_SENTENCE = re.compile(r"[^。|]+。?")
-_BOOK_SENTENCE = re.compile(r"(?:[^。\n]|\n(?!\n)|(?<=[钱分两克])。)+。?")
-_NUMBER = re.compile(r"\d|[一二三四五六七八九十][钱分两片枚克]|钱半")
-
-
-@dataclass(frozen=True)
-class Passage:
-    """A stretch of row `row` of a corpus file; a book is a single row."""
-
-    genre: str
-    file: str
-    row: int
-    start: int
-    text: str
+_ROLES = {"药物": "drug", "实验室检验": "test"}
+_PLAIN_CLAUSE = re.compile(f"(?<=[，。])[{HAN}]{{5,16}}(?=[，。])")
+_NUMERAL = re.compile("[一二两三四五六七八九十百千半]")
 
 
 def read_texts(path: Path) -> list[str]:
@@ -51,24 +31,23 @@ def read_texts(path: Path) -> list[str]:
     return text.split("\n") if path.parent.name == "ckcest_cases" else [text]
 
 
-def cut_passages(text: str) -> Iterator[tuple[int, str]]:
-    """The sentences of a text that hold a number, each with its offset."""
-    for match in (_BOOK_SENTENCE if "\n" in text else _SENTENCE).finditer(text):
-        sentence = match[0].strip()
-        if 6 <= len(sentence) <= MAX_PASSAGE and _NUMBER.search(sentence):
-            yield match.start() + match[0].index(sentence), sentence
-
-
-def read_passages(corpora: Path) -> Iterator[Passage]:
-    """Every distinct passage, less those that stand in or beside a test passage."""
-    seen = set()
-    for genre, patterns in SOURCES.items():
-        for path in sorted(path for pattern in patterns for path in corpora.glob(pattern)):
-            file = path.relative_to(corpora).as_posix()
-            for row, text in enumerate(read_texts(path)):
-                for start, sentence in cut_passages(text):
-                    # A short sentence has no fingerprint without its neighbours.
-                    around = text[max(0, start - 30) : start + len(sentence) + 30]
-                    if sentence not in seen and not is_test_text(around):
-                        seen.add(sentence)
-                        yield Passage(genre, file, row, start, sentence)
+def corpus_words(corpora: Path) -> dict[str, list[str]]:
+    """The drugs and tests that people labelled in Yidu-S4K, and clauses that hold no name."""
+    found: dict[str, set[str]] = {"drug": set(), "test": set(), "aside": set()}
+    notes = read_rows(corpora / "quantity/yidu_s4k/train.json")
+    notes = [note for note in notes if not is_test_text(note["text"])]
+    for entity in (entity for note in notes for entity in note["entity_list"]):
+        if entity["entity_type"] in _ROLES and re.fullmatch(r"[\w-]{2,14}", entity["entity"]):
+            found[_ROLES[entity["entity_type"]]].add(entity["entity"])
+    advice = [
+        text
+        for path in sorted(corpora.glob("depression/internal_medicine/*.csv"))
+        for text in read_texts(path)[::4]
+        if not is_test_text(text)
+    ]
+    for text in advice + [note["text"] for note in notes]:
+        for clause in _PLAIN_CLAUSE.findall(text):
+            is_drug = any(label == "DRUG" for *_, label in find_names(clause))
+            if not is_drug and not _NUMERAL.search(clause):
+                found["aside"].add(clause)
+    return {role: sorted(words) for role, words in found.items()}

@@ -1,4 +1,4 @@
-"""Carry a CoNLL-U treebank over to our words, for the linker's parser.
+"""Carry a CoNLL-U treebank over to jieba's words, for the linker's parser.
 
 python -m tcm_spacy.components.quantities.training.treebank TREEBANK OUT
 """
@@ -9,16 +9,17 @@ from pathlib import Path
 from spacy.tokens import Doc, DocBin
 from spacy.vocab import Vocab
 
-from tcm_spacy.text.analysis import Analysis
+from tcm_spacy.components.quantities.networks.parsing import cut_words
+from tcm_spacy.text.folding import fold
 from tcm_spacy.training.command import run
 from tcm_spacy.training.conllu import Word, read_conllu
 from tcm_spacy.training.held_out import is_test_text
 
 
 def resegment(sentence: list[Word]) -> list[Word]:
-    """The same tree over our words. Each takes the arc of the highest word that ends in it."""
-    known = Analysis("".join(form for form, _, _ in sentence))
-    pieces = [known.folded[start:end] for start, end in known.words]
+    """The same tree over jieba's words. Each takes the arc of the highest word that ends in it."""
+    folded = fold("".join(form for form, _, _ in sentence))
+    pieces = [folded[start:end] for start, end in cut_words(folded, 0, len(folded))]
     piece_at = [index for index, piece in enumerate(pieces) for _ in piece]
     homes = [piece_at[end - 1] for end in accumulate(len(form) for form, _, _ in sentence)]
     # A piece in which no word ends is the first part of the next one.

@@ -11,8 +11,8 @@ from tcm_spacy.text.folding import HAN
 from tcm_spacy.text.numerals import CHINESE_NUMERALS, read_bounds, read_numeral
 
 
-class Atom(NamedTuple):
-    """One number and its unit. A damaged number has no value."""
+class Number(NamedTuple):
+    """One number and its unit, before ranges and lists are joined. A damaged one has no value."""
 
     start: int
     end: int
@@ -123,7 +123,7 @@ def _pattern() -> re.Pattern[str]:
     )
 
 
-def find_atoms(chars: str) -> Iterator[Atom]:
+def find_numbers(chars: str) -> Iterator[Number]:
     """The numbers of folded text, in order."""
     hidden = _DASH_AS_ONE.sub("-", hide_numerals_in_names(chars))
     search, position, last_end = _pattern().search, 0, -2
@@ -135,13 +135,15 @@ def find_atoms(chars: str) -> Iterator[Atom]:
         if share:
             value, value_max = _bounds(share)
             value_max = _bounds(upto)[0] if upto else value_max
-            yield Atom(
+            yield Number(
                 start, position, value, value_max, read_unit("%"), start, start + 3, True, False
             )
             continue
         if one:
             whole = 1.5 if position > start + 1 else 1.0  # 钱半, or the first part of 钱五分
-            yield Atom(start, position, whole, None, read_unit(one), start, start + 1, False, False)
+            yield Number(
+                start, position, whole, None, read_unit(one), start, start + 1, False, False
+            )
             continue
         numeral = damaged or arabic or chinese
         if not spelling or (spelling == "日" and "." in numeral):  # 1.5日二次 is a dose
@@ -152,11 +154,11 @@ def find_atoms(chars: str) -> Iterator[Atom]:
             ):
                 continue
             if damaged:
-                yield Atom(start, position, None, None, None, position, position, True, False)
+                yield Number(start, position, None, None, None, position, position, True, False)
                 continue
             value, value_max = _bounds(numeral)
             last_end = position
-            yield Atom(
+            yield Number(
                 start, position, value, value_max, None, position, position, not chinese, bool(more)
             )
             continue
@@ -169,7 +171,7 @@ def find_atoms(chars: str) -> Iterator[Atom]:
             value, value_max = (value + 0.5, None) if value_max is None else (None, None)
         last_end = position
         approximate = bool(more) and more != "个半"
-        yield Atom(
+        yield Number(
             start, position, value, value_max, unit, unit_start, unit_end, not chinese, approximate
         )
 
