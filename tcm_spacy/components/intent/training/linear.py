@@ -62,7 +62,8 @@ def fit_linear_path(
         best = max(row["cats"], key=row["cats"].get)
         if row["cats"][best] >= _SURE and row["text"] not in kept_back:
             examples.append((row["text"], names.index(best), _TAUGHT_WEIGHT))
-    table, step = _fit(*zip(*examples, strict=True), len(names))  # type: ignore[call-arg]
+    queries, labels, weights = zip(*examples, strict=True)
+    table, step = _fit(queries, labels, weights, len(names))
     matcher.tables["linear"] = table
     matcher.cfg["linear"] = LinearSettings(step, _WEIGHT, np.inf, 1.0)
 
