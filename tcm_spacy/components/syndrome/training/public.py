@@ -2,9 +2,9 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import cache
 from itertools import pairwise
 from pathlib import Path
-from typing import Any
 
 from tcm_spacy.components.syndrome.elements import builtin_table
 from tcm_spacy.components.syndrome.training import sources
@@ -13,7 +13,8 @@ from tcm_spacy.text.folding import fold
 from tcm_spacy.text.tables import read_text, tab_rows
 from tcm_spacy.training.held_out import digest, is_test_text, letters
 from tcm_spacy.training.pretraining.case_corpus import SeenText
-from tcm_spacy.training.rows import read_rows, row_texts
+from tcm_spacy.training.pretraining.cleaning import unwrapped
+from tcm_spacy.training.rows import read_rows
 
 # A text is a near-duplicate when this share of the shorter one's character pairs is in both.
 NEAR_DUPLICATE = 0.6
@@ -33,12 +34,15 @@ def _with(case: Case, names: Iterable[str]) -> Case:
     return case
 
 
-def _pointers(path: Path) -> dict[str, dict[str, Any]]:
-    """Our labels on others' text, by the text's digest."""
-    return {
-        row["digest"]: {**row, "names": [*row["add"], *(f"?{name}" for name in row["open"])]}
-        for row in read_rows(path)
-    }
+def _labelled_books(corpora: Path, labels: Path) -> Iterator[Case]:
+    """Join our labels, which hold no text, to the passages that they point at."""
+    book = cache(lambda source: read_text(corpora / source))
+    for row in read_rows(labels):
+        text = book(row["source"])[row["start"] : row["end"]]
+        if digest(text) != row["digest"]:
+            raise ValueError(f"{row['source']} is not the file that was labelled.")
+        names = [*row["add"], *(f"?{name}" for name in row["open"])]
+        yield _with(Case(unwrapped(text), [], source="labelled_books"), names)
 
 
 def labelled_cases(folder: Path, labels: Path, unlabelled: Path | None) -> Iterator[Case]:
@@ -46,10 +50,8 @@ def labelled_cases(folder: Path, labels: Path, unlabelled: Path | None) -> Itera
     for source in ("vignettes", "outpatients"):
         for names, text in tab_rows(read_text(labels / f"syndrome_{source}.tsv")):
             yield _with(Case(text, [], source=source), names.replace("-", "").split())
-    added = _pointers(labels / "syndrome_cases.jsonl")
-    for text in row_texts(unlabelled) if unlabelled else ():
-        if row := added.get(digest(text)):
-            yield _with(Case(text[: row["end"]], [], source="labelled_books"), row["names"])
+    if unlabelled:
+        yield from _labelled_books(folder.parent, labels / "syndrome_cases.jsonl")
     located = tab_rows(read_text(labels / "syndrome_diseases.tsv"))
     diseases = [(names.split(), words.split()) for names, words in located]
     streams = {
