@@ -43,7 +43,7 @@ vars:
 directories: [runs]
 
 workflows:
-  all: [corpus, words, cases, ner-convert, pretrain, ner-distil, ner-hospital, quantities, syndrome,
+  all: [cases, corpus, words, ner-convert, pretrain, ner-distil, ner-hospital, quantities, syndrome,
     depression, depression-screen, intent-teachers, intent, assemble, evaluate, package]
 
 commands:

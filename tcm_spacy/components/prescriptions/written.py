@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from tcm_spacy.components.cases.results import LISTS, Mark
@@ -16,6 +16,7 @@ _CHANGES = {"PRESCRIBED": None, "ADDED": "added", "REMOVED": "removed", "ADJUSTE
 # 黄连减为3g gives the new dose. 石膏减五钱 takes that much away, and 黄芪加15g could be either.
 _TO_A_DOSE = re.compile("[至到为成→>改用]")
 _HALVED, _DOUBLED = re.compile("减半|减[去少]?一半"), re.compile("倍")
+_ADJOINS = re.compile(r"(?:[\d.一二两三四五六七八九十半]{1,4} ?[g克钱两分])?[,、 ]?")
 _FORMULA_ENDS = tuple("汤散丸饮煎丹膏方")
 
 
@@ -49,7 +50,8 @@ def read_treatment(
     for mark, floor, ceiling in zip(lists, floors, ceilings, strict=False):
         if mark.label not in _CHANGES:
             continue
-        items = read_list(chars, (mark.start, mark.end), (floor, ceiling), own_names)
+        span = _over_own_names(chars, mark, (floor, ceiling), own_names)
+        items = read_list(chars, span, (floor, ceiling), own_names)
         found = [herbs_named(chars[item.start : item.end])[0] for item in items]
         if mark.label == "PRESCRIBED" and not (own_names or any(h.in_lexicon for h in found)):
             continue  # without one known herb, it is a list of other drugs or of foods
@@ -69,6 +71,19 @@ def read_treatment(
         ",".join(chars[mark.start : mark.end + 1] for mark in references) or None,
         known.reading.span(min(spans)[0], max(end for _, end in spans)) if spans else None,
     )
+
+
+def _over_own_names(chars: str, mark: Mark, limits: Span, own_names: Iterable[Span]) -> Span:
+    """The tagger does not know a user's herbs, so a list takes in those that adjoin it."""
+    start, end = mark.start, mark.end
+    near = [span for span in own_names if limits[0] <= span[0] and span[1] <= limits[1]]
+    for first, last in reversed(near):
+        if first < start and _ADJOINS.fullmatch(chars[last:start]):
+            start = first
+    for first, last in near:
+        if last > end and _ADJOINS.fullmatch(chars[end:first]):
+            end = last
+    return start, end
 
 
 def _is_formula(name: str) -> bool:

@@ -164,6 +164,9 @@ def test_a_users_term_gives_its_normal_form(rules):
     add_terms(rules, [("云雾仙草", "HERB", "云雾草")])
     [herb] = rules("云雾仙草9g")._.prescriptions[0].herbs
     assert (herb.normal, herb.dose, herb.in_lexicon) == ("云雾草", 9, True)
+    add_terms(rules, [("某某A/B草", "HERB")])
+    herbs = rules("处方：某某A/B草10g，甘草6g。")._.prescriptions[0].herbs
+    assert [(herb.text, herb.dose) for herb in herbs] == [("某某A/B草", 10), ("甘草", 6)]
 
 
 @pytest.mark.parametrize(
