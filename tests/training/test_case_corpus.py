@@ -4,7 +4,7 @@ import random
 import openpyxl
 import pytest
 
-from tcm_spacy.training.pretraining import corpus
+from tcm_spacy.training.pretraining import case_corpus
 from tcm_spacy.training.pretraining.case_corpus import build_corpus
 
 COUGH = "某男，四十岁。咳嗽十日，痰白而稀，背部怕冷，舌淡苔白滑，脉弦紧。寒饮停肺，治宜温肺化饮。"
@@ -69,7 +69,7 @@ def test_test_passages_and_named_files_are_left_out(tmp_path, monkeypatch):
     (tmp_path / "benchmark.txt").write_text(PAIN, "utf-8")
     book = f"{COUGH}\n{PAIN}"
     assert cases(tmp_path, "book.txt", book, leave_out=[tmp_path / "benchmark.txt"]) == {COUGH}
-    monkeypatch.setattr(corpus, "is_test_text", lambda text: "寒饮" in text)
+    monkeypatch.setattr(case_corpus, "is_test_text", lambda text: "寒饮" in text)
     assert cases(tmp_path, "book.txt", book) == {PAIN}
 
 

@@ -13,7 +13,7 @@ Probabilities = NDArray[np.float32]  # [character, class]
 
 # A visit may be said to begin at its date or at its number, so nearby votes are one vote.
 _NEAR = 14
-_LEAST_START = 0.4
+_LEAST_START = 0.35
 _LEAST_EDGE = 0.25
 _LEAST_SPAN = 0.5
 _STARTS_END, _LISTS_END, _ = np.cumsum(GROUP_SIZES).tolist()

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from tcm_spacy.components.cases.marks import TREATMENT, Mark
 from tcm_spacy.components.cases.results import Section, Visit
 from tcm_spacy.components.cases.sections import sections
-from tcm_spacy.components.cases.visits import read_visits, visit_starts
+from tcm_spacy.components.cases.visits import read_visits, visit_starts, with_visit_headings
 from tcm_spacy.text.analysis import Analysis, once_per_text
 
 _COMMENTARY = "按语"
@@ -31,7 +31,8 @@ def marks_of(known: Analysis) -> list[Mark]:
 
 @once_per_text
 def layout(known: Analysis) -> Layout:
-    marks, reading = marks_of(known), known.reading
+    reading = known.reading
+    marks = with_visit_headings(reading.chars, marks_of(known))
     bounds = [*visit_starts(reading.chars, marks), len(reading.chars)] if known.text else []
     # Commentary is on a case that has been told. A note or a post without a treatment has none.
     first = next((mark.start for mark in marks if mark.label in TREATMENT), len(reading.chars))

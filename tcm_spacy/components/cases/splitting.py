@@ -1,5 +1,6 @@
 """Find where each case of a book begins."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,13 +11,15 @@ from tcm_spacy.text.analysis import Analysis
 _BLOCK, _OVERLAP = 50_000, 500  # a book is read in blocks, so that memory does not grow with it
 _LONGEST_TITLE = 40  # characters; more than that before a case is the heading of a chapter
 _SHORTEST_CASE = 15
+_HEADING = re.compile("<(?:篇名|目录)>")  # as the common digital editions of old books mark one
 
 
 def case_starts(text: str, tagger: Any = None) -> list[int]:
     """The offsets at which cases begin, in order. A case begins with its title, if it has one."""
     starts: list[int] = []
     title, last_case = None, -_SHORTEST_CASE
-    for offset, label in _marks(text, tagger or default_tagger()):
+    headings = ((heading.start(), "TITLE") for heading in _HEADING.finditer(text))
+    for offset, label in sorted([*_marks(text, tagger or default_tagger()), *headings]):
         if label == "TITLE" and (title is None or _length(text, title, offset) > _LONGEST_TITLE):
             title = offset
         elif label == "CASE":

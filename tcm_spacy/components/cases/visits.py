@@ -1,6 +1,7 @@
 """Read each visit's number, date, outcome and packets from the words that the tagger marked."""
 
 import re
+from bisect import bisect_left
 from dataclasses import replace
 from itertools import pairwise
 
@@ -17,6 +18,8 @@ _NAME = re.compile(
     r"(?:第?(?P<number>[一二三四五六七八九十廿]{1,3}|(?<![\d.-])\d{1,2})次?复?|[初首复覆再次])诊"
     r"|(?:又|复方|再复)(?=[ :。])"
 )
+# 四诊 is left to the tagger, because it also means the four examinations.
+_HEADING = re.compile(r"[\n|](?=[【\[]?[二三五六七八九十复]{1,3}诊[:】\]])")
 _FIRST = ("初诊", "首诊", "一诊")
 _NAME_WITHIN = 24  # characters from the start of the visit, which leaves room for a date
 _COUNT = re.compile(
@@ -24,36 +27,48 @@ _COUNT = re.compile(
 )
 
 
+def with_visit_headings(chars: str, marks: list[Mark]) -> list[Mark]:
+    """A line that opens with a heading such as 二诊： is a visit, even if the tagger missed it."""
+    marked = [mark.start for mark in marks if mark.label == "VISIT"]
+    missed = [
+        Mark(at, at, "VISIT")
+        for at in (heading.end() for heading in _HEADING.finditer(chars))
+        if bisect_left(marked, at - _NAME_WITHIN) == bisect_left(marked, at + 3)
+    ]
+    return sorted(marks + missed) if missed else marks
+
+
 def visit_starts(chars: str, marks: list[Mark]) -> list[int]:
     """Where each visit begins. A second patient in one record begins a visit of their own."""
-    starts, treated = [0], False
-    untreated = None  # a start that only the story marks, which counts once a treatment follows
-    outcome, is_listed, floor = None, False, 0
+    starts, treated, in_commentary = [0], False, False
+    pending = None  # a start that counts only if a treatment follows it
+    result = None  # where the result of this visit's list is told
+    list_end = None
     for mark in marks:
-        if mark.label == "VISIT" and mark.start > starts[-1]:
-            name = _NAME.search(chars, mark.start, mark.start + _NAME_WITHIN)
-            if name is None and not find_dates(chars[mark.start : mark.start + _NAME_WITHIN]):
-                untreated = mark.start
+        start = None
+        if mark.label == "VISIT":
+            opening = chars[mark.start : mark.start + _NAME_WITHIN]
+            name = _NAME.search(opening)
+            if in_commentary or not (name or find_dates(opening)):
+                pending = mark.start if treated else None
             elif treated or not (name and name[0] in _FIRST):
-                starts.append(mark.start)
-                untreated, outcome, is_listed = None, None, False
+                start = mark.start
         elif mark.label == "CASE" and treated:
-            untreated = mark.start
-        elif mark.label in OUTCOMES and is_listed and outcome is None:
-            outcome = max(
-                floor, *(chars.rfind(end, floor, mark.start) + 1 for end in SENTENCE_ENDS)
-            )
+            pending = mark.start
+        elif mark.label in OUTCOMES and list_end and result is None:
+            ends = (chars.rfind(sign, list_end, mark.start) + 1 for sign in SENTENCE_ENDS)
+            result = max(list_end, *ends)
         elif mark.label == "COMMENTARY":
-            untreated = outcome = None
+            pending, result, in_commentary = None, None, treated
         elif mark.label in TREATMENT:
             # A new list after the last one's result is a new visit, whatever marks it.
-            start = untreated or (outcome if mark.label == "PRESCRIBED" else None)
-            if start and start > starts[-1]:
-                starts.append(start)
-                outcome, is_listed = None, False
-            treated, untreated = True, None
-            is_listed |= mark.label == "PRESCRIBED"
-            floor = mark.end
+            start = pending or (result if mark.label == "PRESCRIBED" else None)
+            treated = True
+        if start and start > starts[-1]:
+            starts.append(start)
+            pending, result, list_end, in_commentary = None, None, None, False
+        if mark.label == "PRESCRIBED":
+            list_end = mark.end
     return starts
 
 

@@ -3,6 +3,7 @@
 Entities that another component has set are kept wherever ours do not overlap them.
 """
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -24,6 +25,7 @@ from tcm_spacy.text.names import cuts_a_word, outside_names
 
 # Where proposals overlap, the earlier source wins. Names are the exception: see `_whole_names`.
 SOURCES = ("user", "model", "lexicon")
+_BEFORE_A_COMPLAINT = re.compile(r"(?:\W{0,2}主[诉症]\W{0,3})?")
 _NAME_LABELS = labels_with("name")
 _AMBIGUOUS_LABELS = labels_with("ambiguous")
 
@@ -63,6 +65,7 @@ def _merge(known: Analysis, found: Proposals) -> tuple[list[Proposal], bytearray
     if known.unsplittable:
         model = [span for span in model if known.unsplittable.isdisjoint(span[:2])]
     if has_model:
+        model = _with_complaints(known, model, lexicon)
         lexicon = [term for term in lexicon if term[2] not in _AMBIGUOUS_LABELS]
     taken = bytearray(len(known.text))
 
@@ -79,6 +82,23 @@ def _merge(known: Analysis, found: Proposals) -> tuple[list[Proposal], bytearray
     # A term that a model saw no reason for must at least be whole words.
     others = [*names, *claim(model), *claim(lexicon, only_words=has_model)]
     return own + outside_names(known, others), taken
+
+
+def _with_complaints(
+    known: Analysis, model: Sequence[Proposal], lexicon: Sequence[Proposal]
+) -> list[Proposal]:
+    """A symptom that stands alone, or as the chief complaint, is no diagnosis.
+
+    The model takes a bare 头痛 (headache) for the title of a case, where it names the disease.
+    """
+    first = next((term for term in lexicon[:1] if term[2] == "SYMPTOM"), None)
+    if first is None or not _BEFORE_A_COMPLAINT.fullmatch(known.folded, 0, first[0]):
+        return list(model)
+    is_complaint = first[0] > 0 or len(known.text.strip()) <= first[1] + 1
+    return [
+        first if is_complaint and tuple(span[:3]) == (*first[:2], "DISEASE") else span
+        for span in model
+    ]
 
 
 def _whole_names(lexicon: Sequence[Proposal], model: Sequence[Proposal]) -> Iterator[Proposal]:

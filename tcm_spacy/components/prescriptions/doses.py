@@ -22,7 +22,11 @@ _METRIC = {
 }
 _IN_LIANG = {"斤": 16.0, "两": 1.0, "钱": 0.1, "分": 0.01, "厘": 0.001}
 _SPELT = "[一二两三四五六七八九十廿卅百壹贰叁肆伍陆柒捌玖拾]"
-_NUMBER = rf"(?:\d+(?:[./·] ?\d+)?|{_SPELT}{{1,4}}|[一二三四五六七八]、[二三四五六七八九]|半)"
+# 两 is both "two" and a weight: 一两片 is one or two slices, and 一两二钱 begins with one 两.
+_NUMBER = (
+    rf"(?:\d+(?:[./·] ?\d+)?|[一三]两(?=[片枚个粒只条根滴])"
+    rf"|{_SPELT}(?:(?!两){_SPELT}){{0,3}}|[一二三四五六七八]、[二三四五六七八九]|半)"
+)
 _OLD_WEIGHT = re.compile(rf"({_NUMBER})? ?([斤两钱分厘])")
 _RANGE = re.compile(
     rf"({_NUMBER})(?: ?[克g]? ?(?:[-~—–至到]{{1,2}}|(?<=\d)一(?=\d)) ?({_NUMBER}))?"

@@ -46,7 +46,7 @@ def read_list(chars: str, span: Span, limits: Span, own_names: Iterable[Span] = 
 
 
 def _clipped(tokens: list[Token], start: int, end: int) -> list[Token]:
-    """The tokens that touch the span, and the dose and brackets that directly follow it."""
+    """The tokens that touch the span, and the dose and remarks that directly follow it."""
     kept: list[Token] = []
     for token, following in zip(tokens, [*tokens[1:], None], strict=True):
         if token.end > start and token.start < end:
@@ -54,11 +54,21 @@ def _clipped(tokens: list[Token], start: int, end: int) -> list[Token]:
                 token = token._replace(start=max(token.start, start), end=min(token.end, end))
             kept.append(token)
         elif kept and token.start == kept[-1].end:
-            is_blank = token.kind is Kind.GAP and token.end - token.start == 1 and following
-            opens_dose = kept[-1].kind is Kind.NAME and is_blank and following and following.dose
-            if token.kind in (Kind.DOSE, Kind.BRACKET) or opens_dose:
+            is_blank = token.kind is Kind.GAP and _size(token) == 1
+            if _completes(kept[-1], following if is_blank else token):
                 kept.append(token)
     return kept
+
+
+def _completes(last: Token, token: Token | None) -> bool:
+    if token is None or last.kind is Kind.GAP:
+        return token is not None and token.kind is not Kind.GAP
+    if token.kind is Kind.DOSE:
+        return last.kind is not Kind.DOSE
+    is_close = token.start == last.end
+    return (token.kind is Kind.BRACKET and is_close) or (
+        token.kind is Kind.NOTE and _size(token) > 1
+    )
 
 
 class _Reader:

@@ -86,7 +86,10 @@ def _candidates(chars: str) -> Iterator[tuple[int, int, int, Kind, Dose | None]]
         if herbs_named(found[1])[0].in_lexicon:
             yield *found.span(1), _COSTS[Kind.NAME], Kind.NAME, None
     for start, end, dose in find_doses(chars):
-        yield start, end, _DOSE_COST + (dose.value is None), Kind.DOSE, dose
+        # 三七三钱 is a herb and a dose, before it is a dose whose numeral makes no sense.
+        nonsense = dose.value is None and end - start > 2 and not chars[start].isascii()
+        cost = _DOSE_COST + (dose.value is None) + nonsense * _COSTS[Kind.NAME]
+        yield start, end, cost, Kind.DOSE, dose
     for pattern, kind in ((_BRACKET, Kind.BRACKET), (_TIMED_NOTE, Kind.NOTE)):
         yield from ((*found.span(), 0, kind, None) for found in pattern.finditer(chars))
 

@@ -17,6 +17,7 @@ _CHANGES = {"PRESCRIBED": None, "ADDED": "added", "REMOVED": "removed", "ADJUSTE
 _TO_A_DOSE = re.compile("[至到为成→>改用]")
 _HALVED, _DOUBLED = re.compile("减半|减[去少]?一半"), re.compile("倍")
 _ADJOINS = re.compile(r"(?:[\d.一二两三四五六七八九十半]{1,4} ?[g克钱两分])?[,、 ]?")
+_CERTAIN = 0.95
 _FORMULA_ENDS = tuple("汤散丸饮煎丹膏方")
 
 
@@ -46,7 +47,7 @@ def read_treatment(
     herbs: list[Written] = []
     named = (mark for mark in marks if mark.label == "FORMULA")
     formulas = {span: None for mark in named for span in _formula_spans(known, mark)}
-    spans, joined = list(formulas), False
+    spans, joined, has_whole = list(formulas), False, False
     for mark, floor, ceiling in zip(lists, floors, ceilings, strict=False):
         if mark.label not in _CHANGES:
             continue
@@ -55,6 +56,10 @@ def read_treatment(
         found = [herbs_named(chars[item.start : item.end])[0] for item in items]
         if mark.label == "PRESCRIBED" and not (own_names or any(h.in_lexicon for h in found)):
             continue  # without one known herb, it is a list of other drugs or of foods
+        doses = sum(item.dose is not None for item in items)
+        if has_whole and not doses and mark.label != "REMOVED" and mark.score < _CERTAIN:
+            continue  # herbs that are named after a dosed list mostly explain it
+        has_whole |= mark.label == "PRESCRIBED" and doses > 3
         for item in items:
             name = chars[item.start : item.end]
             if mark.label == "ADDED" and not item.dose and _is_formula(name):

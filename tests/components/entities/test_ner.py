@@ -205,3 +205,8 @@ def test_the_default_keeps_its_accuracy_on_the_samples(nlp, samples):
 @pytest.mark.parametrize(("text", "normal"), [("中医诊断：泄泻", "泄泻"), ("近日泄泻三次", "腹泻")])
 def test_a_diagnosis_keeps_its_name_where_the_symptom_has_another(nlp, text, normal):
     assert [ent.kb_id_ for ent in nlp(text).ents] == [normal]
+
+
+@pytest.mark.parametrize("text", ["头痛", "咳嗽。", "主诉：胃痛"])
+def test_a_bare_complaint_is_a_symptom(nlp, text):
+    assert [ent.label_ for ent in nlp(text).ents] == ["SYMPTOM"]
