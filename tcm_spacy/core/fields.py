@@ -35,7 +35,7 @@ class Field(Generic[T]):
         return stored(doc, self.name) is not MISSING
 
     def write(self, doc: Doc, value: T) -> None:
-        store(doc, self.name, self._adapter.dump_python(value, mode="json"))
+        store(doc, self.name, [] if value == [] else self._adapter.dump_python(value, mode="json"))
 
     def write_plain(self, doc: Doc, value: Any) -> None:
         """Write plain values as they are, which is far quicker. Defaults may be left out."""

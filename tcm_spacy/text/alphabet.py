@@ -33,8 +33,17 @@ def char_ids(chars: str) -> NDArray[np.int64]:
 
 def ngram_ids(chars: str, n: int, buckets: int) -> NDArray[np.int64]:
     """Return, for each character, a hash below `buckets` of the n-gram that starts there."""
+    return (_ngram_hashes(chars, n)[-1] >> 32).view(np.int64) % buckets
+
+
+def ngram_ids_up_to(chars: str, n: int, buckets: int) -> NDArray[np.int64]:
+    """Return the `ngram_ids` for each length from 1 to n, end to end."""
+    return (np.concatenate(_ngram_hashes(chars, n)) >> 32).view(np.int64) % buckets
+
+
+def _ngram_hashes(chars: str, n: int) -> list[NDArray[np.uint64]]:
     codes = _code_points(chars + "\0" * (n - 1)).astype(np.uint64)
-    hashes = codes[: len(chars)] * _HASH_STEP
+    hashes = [codes[: len(chars)] * _HASH_STEP]
     for shift in range(1, n):
-        hashes = (hashes + codes[shift : shift + len(chars)]) * _HASH_STEP
-    return (hashes >> 32).view(np.int64) % buckets
+        hashes.append((hashes[-1] + codes[shift : shift + len(chars)]) * _HASH_STEP)
+    return hashes

@@ -34,10 +34,11 @@ def problem(request):
     return crf, (3 * torch.randn(3, 4, len(NAMES))).requires_grad_()
 
 
-def test_decoding_finds_the_best_legal_path(problem):
+@pytest.mark.parametrize("copies", [1, 10], ids=["one by one", "as a batch"])
+def test_decoding_finds_the_best_legal_path(problem, copies):
     crf, emissions = problem
-    paths = crf.decode(emissions, torch.tensor(LENGTHS))
-    for path, scores, length in zip(paths, emissions, LENGTHS, strict=True):
+    paths = crf.decode(emissions.repeat(copies, 1, 1), torch.tensor(LENGTHS * copies))
+    for path, scores, length in zip(paths[-3:], emissions, LENGTHS, strict=True):
         best, _ = max(every_path(crf, scores[:length]), key=lambda pair: pair[1])
         assert path.tolist() == [*best, *[0] * (4 - length)]
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -65,7 +66,7 @@ def _word_runs(text: str, clause_ends: NDArray[np.int64], known: NDArray[np.int6
     is_bound = np.zeros(len(text) + LONGEST_PHRASE + 1, dtype=bool)
     is_bound[0] = True
     # Without jieba's guesses at unknown words there are more places for a phrase to begin.
-    is_bound[np.cumsum(list(map(len, jieba().cut(text, False))))] = True
+    is_bound[list(accumulate(map(len, jieba().cut(text, False))))] = True
     is_bound[known] = True
     starts = np.flatnonzero(is_bound[: len(text)])
     ends = starts[:, None] + np.arange(2, LONGEST_PHRASE + 1)

@@ -1,6 +1,7 @@
 """A small encoder that reads a clause once and gives a vector for every phrase in it."""
 
 import re
+from typing import Any
 
 import numpy as np
 import torch
@@ -9,13 +10,14 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from tcm_spacy.components.depression.candidates import Candidates
+from tcm_spacy.core.nn.graphs import TYPES, Graph, GraphModule
 from tcm_spacy.text.alphabet import ALPHABET_SIZE, char_ids, ngram_ids
 
 _SEPARATOR_ID = ord("\n")
 _DIGIT = re.compile(r"\d")
 
 
-class PhraseEncoder(nn.Module):
+class PhraseEncoder(GraphModule):
     """Characters and hashed bigrams, then convolutions, then a sum over the phrase and its ends.
 
     A phrase's vector depends on its neighbours, so 想死 alone differs from 想死 in 想死你了.
@@ -43,9 +45,7 @@ class PhraseEncoder(nn.Module):
     def forward(self, text: str, starts: Tensor, ends: Tensor) -> Tensor:
         """Unit vectors [span, vector_width]. `text` is clauses, each closed by a line break."""
         device = self.chars.device
-        text = _DIGIT.sub("0", text)
-        chars = torch.from_numpy(char_ids(text)).to(device)
-        bigrams = torch.from_numpy(ngram_ids(text, 2, len(self.bigrams))).to(device)
+        chars, bigrams = (torch.from_numpy(ids).to(device) for ids in self._ids(text))
         pairs = self.bigrams.index_select(0, bigrams)
         if self.training:
             # Whole bigrams are hidden, so that unseen wording is read from its characters.
@@ -68,11 +68,48 @@ class PhraseEncoder(nn.Module):
         pooled = closing.index_select(0, ends - 1) + opening.index_select(0, starts)
         return functional.normalize(pooled.float(), dim=1)
 
-    @torch.inference_mode()
+    def _ids(self, text: str) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+        text = _DIGIT.sub("0", text)
+        return char_ids(text), ngram_ids(text, 2, len(self.bigrams))
+
     def encode(self, candidates: Candidates) -> NDArray[np.float32]:
         """The candidates' unit vectors [candidate, vector_width], for prediction."""
-        starts, ends = (torch.from_numpy(x).to(self.chars.device) for x in candidates[1:])
-        return self(candidates.text, starts, ends).numpy(force=True)
+        if self.training or not self.chars.is_cpu:
+            with torch.inference_mode():
+                starts, ends = (torch.from_numpy(x).to(self.chars.device) for x in candidates[1:])
+                return self(candidates.text, starts, ends).numpy(force=True)
+        chars, bigrams = self._ids(candidates.text)
+        return self.run(
+            chars=self.chars.numpy(force=True).take(chars, 0),
+            pairs=self.bigrams.numpy(force=True).take(bigrams, 0),
+            in_clause=(chars != _SEPARATOR_ID).astype(np.float32)[:, None],
+            starts=candidates.starts,
+            lasts=candidates.ends - 1,
+        )
+
+    def export(self) -> tuple[Graph, str]:
+        """The same steps as `forward`, after the lookup of the embeddings."""
+        graph = Graph(
+            chars="float32", pairs="float32", in_clause="float32", starts="int64", lasts="int64"
+        )
+        add = graph.add
+
+        def normalised(rows: str, norm: Any) -> str:
+            return add("LayerNormalization", rows, norm.weight, norm.bias, epsilon=norm.eps)
+
+        states = add("Add", "chars", graph.linear("pairs", self.widen))
+        for norm, convolution in zip(self.norms, self.convolutions, strict=False):
+            window = graph.windows(add("Mul", normalised(states, norm), "in_clause"), 3, axis=0)
+            change = add("com.microsoft.Gelu", graph.linear(window, convolution))
+            states = add("Add", states, change)
+        outputs = graph.linear(normalised(states, self.norms[-1]), self.output)
+        outputs, width = add("Cast", outputs, to=TYPES["float64"]), self.output.out_features // 3
+        inside, first, last = (graph.part(outputs, n * width, (n + 1) * width, 1) for n in range(3))
+        running = add("CumSum", inside, np.array(0, np.int64))
+        opening = add("Gather", add("Sub", add("Add", first, inside), running), "starts")
+        closing = add("Gather", add("Add", last, running), "lasts")
+        pooled = add("Cast", add("Add", opening, closing), to=TYPES["float32"])
+        return graph, add("LpNormalization", pooled, axis=1)
 
 
 def _table(rows: int, width: int) -> nn.Parameter:

@@ -1,8 +1,11 @@
 """The capsule layers of S-BCN: convolution, primary capsules, routed capsules, pooling."""
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
+
+from tcm_spacy.core.nn.graphs import Graph, GraphModule
 
 
 def squash(vectors: Tensor) -> Tensor:
@@ -28,7 +31,7 @@ def route(children: Tensor, transforms: Tensor, *, iterations: int) -> Tensor:
     return parents.transpose(0, 1)
 
 
-class CapsuleTower(nn.Module):
+class CapsuleTower(GraphModule):
     """Turns the states of a text's characters into one vector."""
 
     def __init__(
@@ -52,6 +55,8 @@ class CapsuleTower(nn.Module):
     def forward(self, states: Tensor, mask: Tensor) -> Tensor:
         """Pool states [batch, char, width] into [batch, routed_capsules * capsule_dim]."""
         keep = mask[..., None]
+        if states.is_cpu and torch.is_inference_mode_enabled():
+            return torch.from_numpy(self.run(states=states.numpy(), keep=keep.float().numpy()))
         features = self.convolution(self._windows(states * keep)).relu()
         primary = squash(self.primary(features).unflatten(-1, (-1, self.capsule_dim)))
         children = self._windows(primary.flatten(2) * keep).flatten(0, 1)
@@ -66,3 +71,36 @@ class CapsuleTower(nn.Module):
         """Each row of [batch, char, width] beside its neighbours: [batch, char, window * width]."""
         padded = F.pad(rows, (0, 0, self.window // 2, (self.window - 1) // 2))
         return torch.cat([padded[:, i : i + rows.shape[1]] for i in range(self.window)], dim=-1)
+
+    def export(self) -> tuple[Graph, str]:
+        """The same steps as `forward` and `route`."""
+        graph = Graph(states="float32", keep="float32")
+        add, transforms, dim = graph.add, self.transforms, self.capsule_dim
+
+        def squashed(vectors: str) -> str:
+            squared = add("MatMul", add("Mul", vectors, vectors), np.ones((dim, 1), np.float32))
+            spread = add("Add", squared, np.ones(1, np.float32))
+            return add("Mul", vectors, add("Div", add("Sqrt", squared), spread))
+
+        def swapped(vectors: str) -> str:
+            return add("Transpose", vectors, perm=[1, 0, 2])
+
+        windows = graph.windows(add("Mul", "states", "keep"), self.window, axis=1)
+        primary = graph.linear(add("Relu", graph.linear(windows, self.convolution)), self.primary)
+        primary = squashed(add("Reshape", primary, [0, 0, -1, dim]))
+        primary = add("Mul", add("Reshape", primary, [0, 0, -1]), "keep")
+        count = self.window * self.primary.out_features // dim
+        children = add("Reshape", graph.windows(primary, self.window, axis=1), [-1, count, dim])
+        columns = add("Transpose", children, perm=[0, 2, 1])
+        shared = add("ReduceSum", children, [1], keepdims=0)
+        parents = squashed(add("MatMul", shared, transforms.mT / len(transforms)))
+        agreement = None
+        for _ in range(self.iterations - 1):
+            gain = add("MatMul", swapped(add("MatMul", parents, transforms)), columns)
+            agreement = add("Add", agreement, gain) if agreement else gain
+            coupled = add("MatMul", add("Softmax", agreement, axis=1), children)
+            parents = squashed(add("MatMul", swapped(coupled), transforms.mT))
+        shape = add("Concat", add("Shape", "keep", end=2), [-1], axis=0)
+        kept = add("Mul", add("Reshape", swapped(parents), shape), "keep")
+        total, length = (add("ReduceSum", rows, [1], keepdims=0) for rows in (kept, "keep"))
+        return graph, add("Div", total, length)

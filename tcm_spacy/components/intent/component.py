@@ -155,18 +155,18 @@ class IntentMatcher(TorchPipe):
         remember(doc, Analysis(query))
         return doc
 
-    def _vectors(self, queries: Sequence[str]) -> Vectors:
+    def _vectors(self, queries: Sequence[str], wording: bool = True) -> Vectors:
         rows, lengths = self.encode([self._doc(query) for query in queries])
         starts, sizes = torch.tensor([[0, *accumulate(lengths[:-1])], lengths], device=self.device)
-        return self.network(padded_rows(rows, starts, sizes), sizes)
+        return self.network(padded_rows(rows, starts, sizes), sizes, wording=wording)
 
     @torch.inference_mode()
-    def embed(self, queries: Sequence[str]) -> Vectors:
-        """The vectors of folded queries, in their order."""
+    def embed(self, queries: Sequence[str], *, wording: bool = True) -> Vectors:
+        """The vectors of folded queries, in their order. `wording` is for added intents."""
         batches = list(length_buckets([len(query) for query in queries], _BATCH_CHARS))
         if len(batches) == 1:
-            return self._vectors(queries)
-        parts = [self._vectors([queries[index] for index in batch]) for batch in batches]
+            return self._vectors(queries, wording)
+        parts = [self._vectors([queries[index] for index in batch], wording) for batch in batches]
         order = torch.tensor([index for batch in batches for index in batch]).argsort()
         return Vectors(*(torch.cat(part)[order] for part in zip(*parts, strict=True)))
 
@@ -254,7 +254,7 @@ class IntentMatcher(TorchPipe):
     @torch.inference_mode()
     def probabilities(self, queries: Sequence[str]) -> Tensor:
         """[query, label] for folded queries, in the order of `labels`."""
-        known, vectors = self._known_intents(), self.embed(queries)
+        known, vectors = self._known_intents(), self.embed(queries, wording=bool(self.added))
         logits = self.network.logits(vectors.intent, known.names)
         if settings := self._linear_settings:
             logits = logits + settings.weight * logits.new_tensor(self._linear(settings, queries))

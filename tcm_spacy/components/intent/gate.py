@@ -1,12 +1,13 @@
 """Tell a query from a statement with a linear model, so that the network can skip records."""
 
 import re
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tcm_spacy.components.intent.question import Candidate, has_cue
-from tcm_spacy.text.alphabet import ngram_ids
+from tcm_spacy.text.alphabet import ngram_ids_up_to
 
 BUCKETS = 2**16
 _SHAPES = 24
@@ -18,16 +19,17 @@ _CLAUSE_END = re.compile("[,。;]")
 _DIGITS = str.maketrans("123456789", "0" * 9)
 
 
+@lru_cache(maxsize=256)  # the linear path asks again for each query of a batch
 def features(sentence: str) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
     """The ids and values of its n-grams of one to three characters, and of its shape."""
     chars = f"^{sentence.translate(_DIGITS)}$"
-    ngrams = [ngram_ids(chars, n, BUCKETS - _SHAPES) + _SHAPES for n in (1, 2, 3)]
+    ngrams = ngram_ids_up_to(chars, 3, BUCKETS - _SHAPES) + _SHAPES
     clauses = _CLAUSE_END.split(sentence.rstrip(",。; "))
     cues = has_cue(sentence) + has_cue(clauses[-1])
     shape = 6 * min(len(clauses) - 1, 3) + 2 * cues + sentence.endswith("。")
     values = np.full(1 + 3 * len(chars), len(chars) ** -0.5)
     values[0] = 1.0
-    return np.concatenate([[shape], *ngrams]), values
+    return np.concatenate([[shape], ngrams]), values
 
 
 def log_odds(weights: NDArray[np.float16], sentence: str) -> float:

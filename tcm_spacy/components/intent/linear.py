@@ -25,14 +25,14 @@ class LinearSettings(NamedTuple):
 
 def linear_features(query: str) -> tuple[NDArray[np.int64], float]:
     """The distinct rows of a folded query, and the value that gives them unit length."""
-    rows = np.unique(features(query)[0] % ROWS)
+    rows = np.array(sorted({row % ROWS for row in features(query)[0].tolist()}))
     return rows, len(rows) ** -0.5
 
 
 def linear_scores(weights: NDArray[np.int8], step: float, query: str) -> NDArray[np.float64]:
     """[intent]. `weights` is [row, intent], and its last row holds the biases."""
     rows, value = linear_features(query)
-    return step * (value * weights[rows].sum(axis=0) + weights[-1])
+    return step * (value * weights.take(rows, 0).sum(axis=0) + weights[-1])
 
 
 def lead(scores: NDArray[np.float64]) -> NDArray[np.float64]:

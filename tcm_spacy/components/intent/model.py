@@ -32,15 +32,21 @@ class SiameseCapsules(nn.Module):
         self.tower = CapsuleTower(width=width, **capsules)
         self.wording = nn.Linear(2 * width, wording_width)
 
-    def forward(self, rows: Tensor, lengths: Tensor) -> Vectors:
-        """Pool rows [text, char, width], whose padding may hold anything."""
+    def forward(self, rows: Tensor, lengths: Tensor, *, wording: bool = True) -> Vectors:
+        """Pool rows [text, char, width], whose padding may hold anything.
+
+        Without `wording`, that vector has no columns, which saves time where it is not read.
+        """
         mask = _mask(rows, lengths)
         states = self.dropout(rows)
         if self.context is not None:
             states = self.context(states, lengths)
+        intent = F.normalize(self.tower(states, mask))
+        if not wording:
+            return Vectors(intent, intent[:, :0])
         peaks = states.masked_fill(~mask[..., None], -1e4).max(1).values
-        wording = self.wording(torch.cat([peaks, _mean(states, mask)], dim=-1))
-        return Vectors(F.normalize(self.tower(states, mask)), F.normalize(wording))
+        pooled = self.wording(torch.cat([peaks, _mean(states, mask)], dim=-1))
+        return Vectors(intent, F.normalize(pooled))
 
     def logits(self, queries: Tensor, names: Tensor) -> Tensor:
         """The scaled cosine [query, intent] between each query and each intent's name."""
@@ -55,7 +61,7 @@ class PooledClassifier(nn.Module):
         self.dropout = nn.Dropout(dropout)
         self.output = nn.Linear(width, n_labels)
 
-    def forward(self, rows: Tensor, lengths: Tensor) -> Vectors:
+    def forward(self, rows: Tensor, lengths: Tensor, *, wording: bool = True) -> Vectors:
         pooled = _mean(self.dropout(rows), _mask(rows, lengths))
         return Vectors(pooled, F.normalize(pooled))
 

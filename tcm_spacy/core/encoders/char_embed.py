@@ -3,6 +3,7 @@
 import random
 import re
 from collections.abc import Callable, Sequence
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -89,6 +90,6 @@ def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Any], 
         vectors.backward(xp2torch(model.ops.xp.concatenate(gradients)))
         return []
 
-    rows: Any = torch2xp(vectors.detach())
-    ends = np.cumsum([ids.shape[1] for ids in features]).tolist()
-    return [rows[start:end] for start, end in zip([0, *ends], ends, strict=False)], backprop
+    rows: Any = vectors.numpy(force=True) if vectors.is_cpu else torch2xp(vectors.detach())
+    bounds = accumulate((ids.shape[1] for ids in features), initial=0)
+    return [rows[start:end] for start, end in pairwise(bounds)], backprop

@@ -1,14 +1,19 @@
 """A linear-chain CRF over BIOES tags that forbids illegal moves and learns from partial labels."""
 
+from itertools import pairwise
+
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from tcm_spacy.core.nn.bioes import legal_moves, tag_count
+from tcm_spacy.core.nn.bioes import BEGIN, label_count, legal_moves, tag_count
 
 IMPOSSIBLE = -1e4
 _TINY = 1e-30  # keeps the logarithm of an unreachable tag, and so its gradient, finite
+_FEWEST_IN_BATCH = 6  # fewer sequences are quicker to decode one by one
+
+_Scores = NDArray[np.float32]
 
 
 class CRF(nn.Module):
@@ -52,24 +57,58 @@ class CRF(nn.Module):
     def decode(self, emissions: Tensor, lengths: Tensor) -> NDArray[np.int64]:
         """Return the best legal tag path [batch, step] by the Viterbi algorithm, padded with tag 0.
 
-        It runs in NumPy, which spends far less than torch on each small step. The batch is the last
-        axis, so that the maximum over previous tags runs on whole rows.
+        It runs in NumPy, which spends far less than torch on each small step.
         """
-        scores = emissions.detach().permute(1, 2, 0).float().cpu().numpy().copy()
-        moves = (self.transitions + self.moves).detach().cpu().numpy()
-        ends = lengths.cpu().numpy() - 1
-        scores[0] += self.first.cpu().numpy()[:, None]
-        columns = moves[:, :, None]
-        for before, current in zip(scores[:-1, :, None], scores[1:], strict=True):
-            current += np.maximum.reduce(before + columns)
-        # Going back, only the chosen tag's predecessor is needed: no table of pointers.
-        # An extra column stands for the end of the sequence.
-        into = np.concatenate([moves, self.last.cpu().numpy()[:, None]], axis=1)
-        path = np.zeros((len(scores), len(ends)), dtype=np.int64)
-        tags = np.zeros(len(ends), dtype=np.int64)
-        last_steps = set(ends.tolist())
-        for step in range(len(scores) - 1, -1, -1):
-            if step in last_steps:
-                tags[ends == step] = len(moves)
-            path[step] = tags = (scores[step] + into.take(tags, 1)).argmax(0)
-        return np.where(np.arange(len(scores)) <= ends[:, None], path.T, 0)
+        moves = (self.transitions + self.moves).numpy(force=True)
+        first, last = self.first.numpy(force=True), self.last.numpy(force=True)
+        scores = emissions.float().numpy(force=True).transpose(1, 2, 0).copy()
+        scores[0] += first[:, None]
+        if len(lengths) < _FEWEST_IN_BATCH:
+            paths = np.zeros(emissions.shape[:2], dtype=np.int64)
+            for at, length in enumerate(lengths.tolist()):
+                paths[at, :length] = _best_path(scores[:length, :, at].copy(), moves, last)
+            return paths
+        return _best_paths(scores, moves, last, lengths.numpy(force=True) - 1)
+
+
+def _best_path(scores: _Scores, moves: _Scores, last: _Scores) -> list[int]:
+    """Decode one sequence of scores [step, tag], which are overwritten."""
+    for before, current in zip(scores[:-1, :, None], scores[1:], strict=True):
+        current += np.maximum.reduce(before + moves)
+    # Going back, only the chosen tag's predecessor is needed: no table of pointers.
+    path, onward, into = [], last, moves.T
+    for reached in scores[::-1]:
+        path.append(int((reached + onward).argmax()))
+        onward = into[path[-1]]
+    return path[::-1]
+
+
+def _best_paths(
+    scores: _Scores, moves: _Scores, last: _Scores, ends: NDArray[np.int64]
+) -> NDArray[np.int64]:
+    """Decode scores [step, tag, batch] together, and try only the legal moves.
+
+    The batch is the last axis, so that the maximum over previous tags runs on whole rows.
+    """
+    opens, _, closes = legal_moves(label_count(len(moves)))
+    begins = np.arange(BEGIN, len(moves), 4)
+    between = moves[closes][:, opens, None]
+    # Within a span, a label's Beginning or Inside is followed by its Inside or End.
+    sources, targets = np.stack([begins, begins + 1]), np.stack([begins + 1, begins + 2])
+    within = moves[sources[:, None], targets, None]
+    opening, closing = np.flatnonzero(opens), np.flatnonzero(closes)[:, None]
+    best = np.empty_like(scores[0])
+    for before, current in pairwise(scores):
+        best[opening] = np.maximum.reduce(before.take(closing, 0) + between)
+        best[targets] = np.maximum.reduce(before.take(sources, 0)[:, None] + within)
+        current += best
+    # An extra column stands for the end of the sequence.
+    into = np.concatenate([moves, last[:, None]], axis=1)
+    path = np.zeros((len(scores), len(ends)), dtype=np.int64)
+    tags = np.zeros(len(ends), dtype=np.int64)
+    last_steps = set(ends.tolist())
+    for step in range(len(scores) - 1, -1, -1):
+        if step in last_steps:
+            tags[ends == step] = len(moves)
+        path[step] = tags = (scores[step] + into.take(tags, 1)).argmax(0)
+    return np.where(np.arange(len(scores)) <= ends[:, None], path.T, 0)

@@ -1,8 +1,4 @@
-"""Run torch's LSTMs in ONNX Runtime with 8-bit weights, which is several times faster on a CPU.
-
-The graph is built in memory from the torch modules, so they stay the one definition, and nothing
-more is saved with a pipeline.
-"""
+"""An LSTM with 8-bit weights for ONNX Runtime, which is several times faster on a CPU."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -10,6 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from torch import nn
+
+from tcm_spacy.core.nn.graphs import Graph
 
 # torch orders the gates as input, forget, cell, output; ONNX as input, output, forget, cell.
 _GATES = [0, 3, 1, 2]
@@ -34,38 +32,21 @@ def _layer_weights(lstms: Sequence[nn.Module]) -> dict[str, NDArray[Any]]:
     return weights
 
 
-def lstm_session(layers: Sequence[Sequence[nn.Module]]) -> Any:
-    """A session from "x0" [step, 1, width] to [step, 1, 2 * hidden].
+def add_lstm(graph: Graph, rows: str, lstms: Sequence[nn.Module]) -> str:
+    """Add one layer, from [step, 1, width] to [step, 1, 2 * hidden].
 
     Args:
-        layers: For each layer, its forward and its backward `nn.LSTM`.
+        graph: The graph to add it to.
+        rows: The name of its input.
+        lstms: The forward and the backward `nn.LSTM`.
     """
-    import onnxruntime
-    from onnx import TensorProto, helper, numpy_helper
-
-    nodes = []
-    constants = [numpy_helper.from_array(np.array([0, 1, -1]), "shape")]
-    for n, lstms in enumerate(layers):
-        weights = _layer_weights(lstms)
-        constants += [numpy_helper.from_array(v, f"{key}{n}") for key, v in weights.items()]
-        keys = ["x", "w", "r", "b", *[""] * 4, "w_scale", "w_zero", "r_scale", "r_zero"]
-        lstm = helper.make_node(
-            "DynamicQuantizeLSTM", [key and f"{key}{n}" for key in keys], [f"y{n}"],
-            domain="com.microsoft", direction="bidirectional", hidden_size=lstms[0].hidden_size,
-        )  # fmt: skip
-        nodes += [lstm, helper.make_node("Reshape", [f"y{n}", "shape"], [f"x{n + 1}"])]
-    first, last = (
-        helper.make_tensor_value_info(f"x{n}", TensorProto.FLOAT, None) for n in (0, len(layers))
+    weights = _layer_weights(lstms)
+    keys = ["w", "r", "b", *[""] * 4, "w_scale", "w_zero", "r_scale", "r_zero"]
+    states = graph.add(
+        "com.microsoft.DynamicQuantizeLSTM",
+        rows,
+        *(weights[key] if key else "" for key in keys),
+        direction="bidirectional",
+        hidden_size=weights["r"].shape[1],
     )
-    model = helper.make_model(
-        helper.make_graph(nodes, "lstm", [first], [last], constants),
-        opset_imports=[helper.make_opsetid("", 17), helper.make_opsetid("com.microsoft", 1)],
-        ir_version=8,
-    )
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1  # it then starts no threads, and survives a fork
-    options.enable_cpu_mem_arena = False
-    onnxruntime.disable_telemetry_events()
-    return onnxruntime.InferenceSession(
-        model.SerializeToString(), options, ["CPUExecutionProvider"]
-    )
+    return graph.add("Reshape", states, [0, 1, -1])

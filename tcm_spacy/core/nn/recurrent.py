@@ -1,13 +1,13 @@
 """A bidirectional recurrent network whose output does not depend on padding."""
 
 from collections.abc import Callable
-from typing import Any, Self
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from tcm_spacy.core.nn.quantised import lstm_session
+from tcm_spacy.core.nn.graphs import Graph, GraphModule
+from tcm_spacy.core.nn.quantised import add_lstm
 
 
 class SequenceDropout(nn.Dropout):
@@ -20,7 +20,7 @@ class SequenceDropout(nn.Dropout):
         return input * super().forward(torch.ones_like(input[:, :1])) if self.training else input
 
 
-class BiRNN(nn.Module):
+class BiRNN(GraphModule):
     """A bidirectional LSTM or GRU that reverses each sequence itself for the backward pass.
 
     Torch's packed sequences give the same result, but cannot use the fast kernels of a CPU.
@@ -43,15 +43,6 @@ class BiRNN(nn.Module):
         self.dropout = SequenceDropout(dropout)
         self.width = 2 * hidden
         self._is_lstm = cell == "lstm"
-        self._session: Any = None
-        self.register_load_state_dict_post_hook(_forget_session)
-
-    def train(self, mode: bool = True) -> Self:
-        _forget_session(self)
-        return super().train(mode)
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {**super().__getstate__(), "_session": None}
 
     def forward(self, inputs: Tensor, lengths: Tensor) -> Tensor:
         """Map inputs [batch, step, input_width] to states [batch, step, 2 * hidden].
@@ -69,20 +60,18 @@ class BiRNN(nn.Module):
 
     def _predict(self, inputs: Tensor, lengths: Tensor) -> Tensor:
         """Each sequence is quantised by itself, so its result does not depend on the batch."""
-        if self._session is None:
-            self._session = lstm_session(list(zip(self.ahead, self.behind, strict=True)))
         rows = inputs.float().numpy()
         states = np.zeros((*rows.shape[:2], self.width), dtype=np.float32)
         for at, length in enumerate(lengths.tolist()):
             if length:
-                [found] = self._session.run(None, {"x0": rows[at, :length, None]})
-                states[at, :length] = found[:, 0]
+                states[at, :length] = self.run(rows=rows[at, :length, None])[:, 0]
         return torch.from_numpy(states)
 
-
-def _forget_session(network: Any, *_: Any) -> None:
-    """The weights may be about to change, or have just changed."""
-    network._session = None
+    def export(self) -> tuple[Graph, str]:
+        graph, rows = Graph(rows="float32"), "rows"
+        for lstms in zip(self.ahead, self.behind, strict=True):
+            rows = add_lstm(graph, rows, lstms)
+        return graph, rows
 
 
 def _reversal(lengths: Tensor, longest: int) -> Callable[[Tensor], Tensor]:

@@ -2,7 +2,9 @@
 
 from contextlib import nullcontext
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from tcm_spacy.core.nn.bioes import label_count, tag_count
@@ -10,7 +12,7 @@ from tcm_spacy.core.nn.crf import CRF
 from tcm_spacy.core.nn.pretrained import has_fast_bf16
 from tcm_spacy.core.nn.recurrent import BiRNN, SequenceDropout
 
-_CHUNK = 65_536
+_CHUNK = 256
 _NEW_TAG_MARGIN = 3.0
 _DRIFT_TEMPERATURE = 2.0
 
@@ -26,13 +28,19 @@ class FeatureEmbed(nn.Module):
 
     def forward(self, ids: Tensor) -> Tensor:
         """Map ids [feature, character] to [character, sum of widths]."""
-        if ids.shape[1] <= _CHUNK:
-            rows = zip(self.tables, ids, strict=True)
-            return torch.cat([table.index_select(0, row) for table, row in rows], dim=-1)
-        # A chunk at a time, so that a very long text is held once and not twice.
-        vectors = self.tables[0].new_empty(ids.shape[1], sum(t.shape[1] for t in self.tables))
+        if ids.is_cpu and not torch.is_grad_enabled():
+            return torch.from_numpy(self._look_up(ids.numpy()))
+        rows = zip(self.tables, ids, strict=True)
+        return torch.cat([table.index_select(0, row) for table, row in rows], dim=-1)
+
+    def _look_up(self, ids: NDArray[np.int64]) -> NDArray[np.float32]:
+        """A chunk at a time, so that a long text is held once, and the pieces stay in the cache."""
+        tables = [table.numpy(force=True) for table in self.tables]
+        vectors = np.empty((ids.shape[1], sum(table.shape[1] for table in tables)), np.float32)
         for start in range(0, len(vectors), _CHUNK):
-            vectors[start : start + _CHUNK] = self(ids[:, start : start + _CHUNK])
+            rows = zip(tables, ids[:, start : start + _CHUNK], strict=True)
+            pieces = [table.take(row, 0) for table, row in rows]
+            np.concatenate(pieces, axis=1, out=vectors[start : start + _CHUNK])
         return vectors
 
 
@@ -65,8 +73,10 @@ class BiLSTMCRF(nn.Module):
 
     def forward(self, vectors: Tensor, lengths: Tensor) -> Tensor:
         """Map vectors [batch, step, width] to tag scores [batch, step, tag]."""
+        if not self.training:
+            return self.output(self.rnn(vectors, lengths))
         # Where the processor has bfloat16, it saves about 40% of the time of an update.
-        is_fast = self.training and has_fast_bf16(vectors.device)
+        is_fast = has_fast_bf16(vectors.device)
         with torch.autocast(vectors.device.type, torch.bfloat16) if is_fast else nullcontext():
             states = self.rnn(self.dropout(vectors), lengths)
         return self.output(self.dropout(states.float()))

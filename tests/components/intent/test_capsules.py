@@ -3,7 +3,7 @@ import math
 import pytest
 import torch
 
-from tcm_spacy.components.intent.capsules import route, squash
+from tcm_spacy.components.intent.capsules import CapsuleTower, route, squash
 from tcm_spacy.components.intent.losses import query_pair_loss
 from tcm_spacy.components.intent.model import SiameseCapsules
 
@@ -61,3 +61,14 @@ def test_stage_one_asks_for_cosine_one_within_an_intent_and_zero_across():
     assert query_pair_loss(torch.eye(2)[[1, 1, 0]], targets) == 0
     # The first query is wrong about both others: four of the six ordered pairs.
     assert query_pair_loss(torch.eye(2)[[0, 1, 0]], targets) == pytest.approx(4 / 6)
+
+
+@pytest.mark.parametrize(("window", "iterations"), [(1, 1), (2, 2), (3, 3)])
+def test_prediction_agrees_with_the_torch_definition(window, iterations):
+    torch.manual_seed(0)
+    sizes = {"primary_capsules": 3, "routed_capsules": 2, "capsule_dim": 4, "filters": 8}
+    tower = CapsuleTower(width=6, window=window, iterations=iterations, **sizes)
+    states, mask = torch.randn(3, 9, 6), torch.arange(9) < torch.tensor([[9], [1], [4]])
+    expected = tower(states, mask)
+    with torch.inference_mode():
+        torch.testing.assert_close(tower(states, mask), expected)
