@@ -132,7 +132,7 @@ commands:
     deps: ["${vars.made}/yian", "${vars.depression_data}", assets/labels/depression.jsonl, tcm_spacy/components/depression/data, tcm_spacy/components/depression/training/data, configs/depression.cfg]
     outputs: ["${vars.runs}/depression_calibrated"]
   - name: depression-screen
-    help: Train and cross-validate the screening trees
+    help: Fit and cross-validate the screening score
     script: ["python -m tcm_spacy.cli train screen ${vars.depression_cohort} ${vars.runs}/depression --pipeline ${vars.runs}/depression_calibrated ${vars.cohort_args}"]
     deps: ["${vars.runs}/depression_calibrated", "${vars.depression_cohort}"]
     outputs: ["${vars.runs}/depression"]
