@@ -1,1 +1,1 @@
-"""Files in, tables and a report out, on one process, several, or Spark."""
+"""Read users' files and write their tables, on one process, on several, or on Spark."""

@@ -26,7 +26,10 @@ def arrow_type(kind: Any) -> pa.DataType:
 
 
 def arrow_fields(kind: Any) -> list[pa.Field]:
-    """A column has one type, so `value: float | list[float]` becomes `value` and `values`."""
+    """The Arrow columns for a dataclass, or for a mapping of names to types.
+
+    A column has one type, so `value: float | list[float]` becomes `value` and `values`.
+    """
     fields = []
     for name, hint in (kind if isinstance(kind, Mapping) else get_type_hints(kind)).items():
         fields.append(pa.field(name, arrow_type(hint)))
@@ -43,7 +46,7 @@ def _alternatives(hint: Any) -> list[Any]:
 
 @cache
 def record_schema() -> pa.Schema:
-    """`to_record` with an id: a row of a .parquet output, or of the Spark DataFrame."""
+    """The schema of `to_record` with an id, for a .parquet output or a Spark DataFrame."""
     keys = ((name, arrow_type(key.kind)) for name, key in RECORD_KEYS.items())
     return pa.schema([("id", pa.string()), ("text", pa.string()), *keys])
 

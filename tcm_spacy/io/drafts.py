@@ -1,4 +1,4 @@
-"""Outputs are drafted in hidden folders, which also lock them, and are published all or none."""
+"""Write outputs in hidden folders, which also lock them, and then move all into place or none."""
 
 import os
 import shutil
@@ -15,7 +15,10 @@ _LOCK = "lock"
 
 
 def work_folder(path: Path) -> Path:
-    """On the same disk as the output, so that a move is atomic, and the same for every run."""
+    """The hidden folder in which an output is written.
+
+    It is on the output's disk, so that a move is atomic, and every run chooses the same one.
+    """
     whole = path.resolve()
     beside = whole.parent / f".{whole.name}.partial"
     # The folder may have appeared only after a run began, because another output lies in it.
@@ -55,7 +58,10 @@ def _clear(work: Path) -> None:
 
 
 def check_replaceable(file: Path) -> None:
-    """Windows cannot rename a file that is open in Excel, even to the name that it has."""
+    """Raise an error if another program, such as Excel, has the file open.
+
+    Windows cannot rename such a file, even to the name that it has.
+    """
     try:
         file.replace(file)
     except PermissionError:

@@ -51,11 +51,11 @@ class Pipeline:
         return cls(str(model), own, config.stat().st_mtime_ns if config.exists() else 0)
 
     def load(self) -> Language:
-        """Loaded once a process."""
+        """Return the pipeline, which each process loads only once."""
         return _load(self)
 
     def fingerprint(self) -> bytes:
-        """Differs when the weights, terms, lexicon or code do."""
+        """A digest that changes when the weights, terms, lexicon or code do."""
         digest = hashlib.sha256(repr((self.terms, self.changes)).encode())
         package = Path(__file__).parent.parent
         folders = [*package.rglob("data"), *filter(None, [self.load().path])]
@@ -86,9 +86,9 @@ def _load(pipeline: Pipeline) -> Language:
 
 
 def use_one_thread() -> None:
-    """Workers would otherwise fight over the cores, and a forked thread pool can hang.
+    """Limit the numerical libraries to one thread. Call it before any model runs.
 
-    Call it before any model runs.
+    Workers would otherwise compete for the cores, and a forked thread pool can hang.
     """
     # torch keeps a compiled LSTM for each shape of batch, and a run's shapes seldom recur.
     os.environ.setdefault("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "16")

@@ -12,7 +12,7 @@ from tcm_spacy.io.readers import InputError
 
 
 class Journal:
-    """Results are filed under a digest of their text and pipeline, so none is ever stale."""
+    """Keeps each finished chunk under a digest of its text and pipeline, so none is ever stale."""
 
     def __init__(self, path: Path | None, fingerprint: bytes) -> None:
         """Without a path, as for a run that only prints, nothing is kept."""

@@ -22,7 +22,7 @@ def terms_of(record: Extracted) -> set[Term]:
 
 
 def commonest(counts: Counter[Any]) -> list[tuple[Any, int]]:
-    """Ties are in the order of the keys, so that every run gives the same list."""
+    """The counts, largest first. Ties are sorted by key, so that every run gives the same list."""
     return sorted(counts.items(), key=lambda item: (-item[1], item[0]))
 
 
@@ -69,7 +69,7 @@ class Matrix:
         )
 
     def tables(self) -> Iterator[tuple[str, pa.Schema, Rows]]:
-        """Pieces of `frequencies`, then of `matrix`: at least one of each."""
+        """Yield the rows of `frequencies` and then of `matrix` in pieces, at least one of each."""
         counted = {"kind": pa.string(), "term": pa.string(), "records": pa.int64()}
         keys = {"record": pa.int64(), "id": pa.string()}
         if self._by_visit:

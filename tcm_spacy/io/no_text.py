@@ -209,6 +209,6 @@ class NoText:
 
 
 def _safe(table: str) -> Safe:
-    """Wherever they occur, `normal` and `section` are checked as terms."""
+    """The columns of a table that may be kept. `normal` and `section` always count as terms."""
     safe = DECLARED.safe.get(table, Safe())
     return replace(safe, terms=(*safe.terms, "normal", "section"))

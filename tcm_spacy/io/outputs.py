@@ -49,7 +49,7 @@ def _kind(path: Path) -> str:
 
 
 class Outputs:
-    """Checked when made, so that a run is refused before any work."""
+    """The outputs of one run. A bad one is refused here, before any work is done."""
 
     def __init__(
         self, paths: Sequence[Path], options: OutputOptions, *, inputs: Sequence[Path] = ()
@@ -114,7 +114,7 @@ class Outputs:
                     raise InputError(f"{file} may hold text. Give --no-text a folder of its own.")
 
     def _key_path(self) -> Path:
-        """By default beside the first output, or beside the folder that holds it."""
+        """Where the key to the new ids goes: by default beside the first output, or its folder."""
         folders = [path.resolve() for path in self._paths if _kind(path) == "folder"]
         first = self._paths[0].resolve()
         outermost = min([first, *filter(first.is_relative_to, folders)])
@@ -142,7 +142,7 @@ class Outputs:
 
     @contextmanager
     def writing(self, notes: list[str]) -> Iterator[Callable[[Batch], None]]:
-        """A function to call with each batch. Nothing appears unless the block ends well."""
+        """Give a function that writes each batch. No output appears if the block fails."""
         no_text = self._options.no_text
         drafted = {}
         for path, work in self._work.items():

@@ -51,8 +51,9 @@ def run(
     timeout: float = defaults.TIMEOUT,
     progress: Callable[[Batch], object] = lambda batch: None,
 ) -> Summary:
-    """Outputs are written anew from the journal and the workers, so no row is doubled.
+    """Extract every record of `source` with `pipeline`, and write the results to `outputs`.
 
+    A resumed run writes its outputs anew, from the journal and the workers, so no row is doubled.
     Without a number of `processes`, a large input gets as many as the machine has room for.
     """
     use_one_thread()
@@ -95,7 +96,10 @@ def _enough_workers(waiting: Iterator[Chunk]) -> tuple[int, Iterator[Chunk]]:
 
 @contextmanager
 def _frozen_heap() -> Iterator[None]:
-    """Keep the collector off the loaded libraries: it is slow, and unshares forked pages."""
+    """Hide the loaded libraries from the garbage collector.
+
+    Scanning them is slow, and makes forked workers copy memory that they would otherwise share.
+    """
     gc.freeze()
     try:
         yield
@@ -105,7 +109,7 @@ def _frozen_heap() -> Iterator[None]:
 
 @contextmanager
 def _journal(folder: Path | None, fingerprint: bytes) -> Iterator[Journal]:
-    """It outlives a run that fails, if there is anything in it."""
+    """Open the journal, and delete it afterwards unless the run failed with results in it."""
     if folder:
         folder.mkdir(mode=0o700, exist_ok=True)  # it holds the records' text
     journal = Journal(folder / "journal.sqlite" if folder else None, fingerprint)
@@ -124,7 +128,7 @@ def _journal(folder: Path | None, fingerprint: bytes) -> Iterator[Journal]:
 def _finished_jobs(
     waiting: Iterator[Chunk], journal: Journal, workers: Workers, most: int
 ) -> Iterator[_Job]:
-    """In the order of the input, with at most `most` in memory."""
+    """Yield finished chunks in the order of the input, with at most `most` in memory."""
     jobs: deque[_Job] = deque()
     done = 0
     while True:

@@ -25,7 +25,7 @@ _KEYS = {"record": int, "id": str}
 
 
 def _flat(*groups: Columns, without: Sequence[str] = ()) -> pa.Schema:
-    """The first column of each name. A nested one is written out as text."""
+    """One schema for all these columns. Of two with one name the first stays; lists become text."""
     fields: dict[str, pa.Field] = {}
     for one in (one for group in groups for one in arrow_fields(group) if one.name not in without):
         nested = pa.types.is_nested(one.type)

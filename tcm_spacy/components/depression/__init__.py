@@ -23,6 +23,13 @@ Reader = Callable[[Language], Iterable[Example]]
     default_score_weights={"depression_f": 1.0, "depression_p": 0.0, "depression_r": 0.0},
 )
 def make_depression(nlp: Language, name: str, model: Model) -> Pipe:
+    """Make the component that finds phrases that describe symptoms of depression.
+
+    Args:
+        nlp: The pipeline.
+        name: The component's name.
+        model: The encoder that gives each phrase a vector, such as `tcm_spacy.PhraseEncoder.v1`.
+    """
     from tcm_spacy.components.depression.component import DepressionMatcher
 
     return DepressionMatcher(nlp.vocab, model, name)
@@ -37,6 +44,16 @@ def make_phrase_encoder(
     vector_width: int = 96,
     dropout: float = 0.1,
 ) -> Model:
+    """Build the small convolutional network that gives each phrase of a clause a vector.
+
+    Args:
+        width: The size of each character's state.
+        depth: The number of convolutional layers.
+        bigram_rows: The number of rows in the hashed table of character pairs.
+        bigram_width: The size of a row of that table.
+        vector_width: The size of a phrase's vector.
+        dropout: The dropout rate in training.
+    """
     from tcm_spacy.core.networks import network_model
 
     build = partial(
@@ -68,7 +85,18 @@ def make_lesson_reader(
     composed: int = 70,
     unlabelled: int = 120,
 ) -> Reader:
-    """Endless batches, each with that many labelled, composed and teacher-judged clauses."""
+    """Make a reader of endless training batches, each held by one Example.
+
+    Args:
+        path: The labelled texts.
+        taught: The teacher's judgements of unlabelled clauses, if there are any.
+        seeds: A file of classes and their example phrases, or None for the built-in one.
+        paraphrases: A file of further wordings for each class.
+        frames: A file of sentence patterns, into which those wordings are put.
+        labelled: How many labelled clauses a batch has.
+        composed: How many clauses made from the patterns a batch has.
+        unlabelled: How many clauses judged by the teacher a batch has.
+    """
 
     def read(nlp: Language) -> Iterable[Example]:
         from tcm_spacy.components.depression.training.readers import lessons
@@ -81,6 +109,8 @@ def make_lesson_reader(
 
 @registry.readers("tcm_spacy.DepressionTexts.v1")
 def make_text_reader(path: Path | None) -> Reader:
+    """Make a reader of the labelled texts in the file `path`, for evaluation."""
+
     def read(nlp: Language) -> Iterable[Example]:
         from tcm_spacy.components.depression.training.readers import gold_examples
 

@@ -1,4 +1,4 @@
-"""Which stretches of a text are compared with the seeds."""
+"""Choose the candidate phrases of a text, which are then compared with the seed phrases."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -33,16 +33,16 @@ class Candidates(NamedTuple):
 
 
 def whole(clauses: Sequence[str]) -> Candidates:
-    """Each clause as its own single candidate."""
+    """Make each whole clause one candidate."""
     lengths = np.array([len(clause) for clause in clauses], dtype=np.int64)
     ends = np.cumsum(lengths + 1) - 1
     return Candidates(SEPARATOR.join([*clauses, ""]), ends - lengths, ends)
 
 
 class CandidateFinder:
-    """Known phrases and short clauses; with `word_runs`, every short run of words as well.
+    """Finds the known phrases and the short clauses, and with `word_runs` every short run of words.
 
-    Word runs are several for each character, which only a small encoder can afford.
+    There are several runs of words for each character, so only a small encoder can afford them.
     """
 
     def __init__(self, phrases: Iterable[str], *, word_runs: bool) -> None:
@@ -76,7 +76,7 @@ def _word_runs(text: str, clause_ends: NDArray[np.int64], known: NDArray[np.int6
 
 
 def mine_candidates(texts: Iterable[str], *, min_frequency: int = 10) -> list[str]:
-    """Phrases that hold together and have a verb, noun or adjective, but no proper name."""
+    """Find frequent set phrases that have a verb, noun or adjective, and no proper name."""
     kept = []
     for phrase in mine_phrases(texts, max_length=8, min_frequency=min_frequency):
         tags = [tag for _, tag in jieba().tag(phrase.text)]

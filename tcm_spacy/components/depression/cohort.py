@@ -34,7 +34,7 @@ def wilson_interval(hits: int, total: int) -> tuple[float, float]:
 
 
 class Cohort:
-    """Counts only, so memory does not grow with the records."""
+    """Counts symptom classes by group. It keeps no records, so its memory does not grow."""
 
     def __init__(self, classes: Sequence[str]) -> None:
         self.classes = list(classes)
@@ -58,7 +58,7 @@ class Cohort:
         ]
 
     def pairs(self) -> list[Pair]:
-        """Over all records, the commonest first."""
+        """The pairs of classes that occur together in any group's records, the commonest first."""
         size, totals = self.sizes.total(), self.totals
         return [
             Pair(a, b, n, n / (totals[a] + totals[b] - n), n * size / (totals[a] * totals[b]))

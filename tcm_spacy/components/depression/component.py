@@ -50,10 +50,11 @@ _DERIVED = ("matcher", "_finder")
 
 
 class DepressionMatcher(TorchPipe):
-    """Finds the phrases of a text that lie near a seed, and writes `doc._.depression`.
+    """Finds the phrases whose meaning is near a seed phrase, and writes `doc._.depression`.
 
-    `cfg` holds the `seeds`, those that the network was trained on, the mined `phrases`, the
-    `triggers` without which a clause is skipped, the thresholds (ε) and the `screen`.
+    `cfg` holds the `seeds` in use and those that the network was trained on; the `phrases` mined
+    from a corpus; the `triggers`, which are characters or pairs that a clause must hold to be read;
+    the cosines that a match must reach (ε); and the weights of the screening score, `screen`.
     """
 
     sentence_encoder: Encode | None = None  # takes the network's place
@@ -205,7 +206,10 @@ def _phrases(seeds: Seeds) -> set[str]:
 
 
 def _credible(known: Analysis, matches: list[PhraseMatch]) -> list[PhraseMatch]:
-    """Records speak of death, knives and doses as treatment, so there self-harm must be plain."""
+    """Drop weak matches of self-harm from a medical record.
+
+    Such records speak of death, knives and large doses for other reasons.
+    """
     kept = [m for m in matches if m.category != SELF_HARM or m.score >= _PLAIN_SELF_HARM]
     if len(kept) == len(matches):
         return matches

@@ -33,9 +33,11 @@ _LOOK_BACK = 40
 
 
 def stated_diagnosis(known: Analysis) -> str | None:
-    """The last graded diagnosis that is stated as a fact; else "unspecified" or None.
+    """The severity in the last diagnosis of depression that is stated as a fact.
 
-    结果为轻度抑郁 counts. 感觉有轻度抑郁, an online test and a friend's diagnosis do not.
+    It is "unspecified" if no such diagnosis has a grade, and None if there is none. 结果为轻度抑郁
+    (the result was mild depression) counts. 感觉有轻度抑郁 (I feel that I have it), an online test
+    and a friend's diagnosis do not.
     """
     folded = known.reading.chars
     if "郁" not in folded:

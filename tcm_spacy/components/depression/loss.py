@@ -22,7 +22,7 @@ _WHOLE_PHRASE = 6  # a longer clause with a symptom holds more than the phrase
 def lesson_loss(
     network: PhraseEncoder, lesson: Lesson, seeds: Seeds, finder: CandidateFinder
 ) -> Tensor:
-    """The loss for each clause of the lesson, on average."""
+    """The mean loss over the clauses of one training batch."""
     clauses = [item.text for item in lesson.labelled] + [item.text for item in lesson.taught]
     batch = _Batch(network, clauses, seeds, finder)
     loss = batch.against_labels(lesson)
@@ -32,7 +32,11 @@ def lesson_loss(
 
 
 class _Batch:
-    """`logits` [candidate, class] say how far each candidate is inside each class's margin."""
+    """The candidate phrases of some clauses, scored against the seeds.
+
+    `logits` [candidate, class] is above 0 where the cosine to the class's nearest seed is above
+    MARGIN.
+    """
 
     def __init__(
         self, network: PhraseEncoder, clauses: list[str], seeds: Seeds, finder: CandidateFinder
@@ -67,7 +71,11 @@ class _Batch:
         return odds.new_zeros(len(self.clauses.starts), odds.shape[1]).index_add(0, index, odds)
 
     def against_labels(self, lesson: Lesson) -> Tensor:
-        """Each labelled phrase passes and outranks those that overlap it; nothing else passes."""
+        """The loss on the labelled clauses.
+
+        Each labelled phrase should match its class, and score above the candidates that overlap it.
+        No other candidate should match.
+        """
         wrong = np.zeros(self.logits.shape, dtype=bool)
         wrong[: self.first_row[len(lesson.labelled)]] = True
         best, columns, sure, rivals = [], [], [], []
@@ -107,7 +115,10 @@ class _Batch:
         return shared, np.maximum(ends, label.end) - np.minimum(starts, label.start)
 
     def against_teacher(self, lesson: Lesson) -> Tensor:
-        """The clause's best candidate agrees with the teacher's odds, and its vector too."""
+        """The loss on the clauses that the teacher judged.
+
+        A clause's best candidate should have the teacher's probability, and the clause its vector.
+        """
         skip, logits = len(lesson.labelled), self.logits
         index = torch.from_numpy(self.clause_of).to(logits.device)[:, None].expand_as(logits)
         floor = logits.new_full((len(self.clauses.starts), logits.shape[1]), -SCALE)

@@ -40,7 +40,7 @@ class PhraseMatch(NamedTuple):
 
 @dataclass(frozen=True)
 class Thresholds:
-    """The cosine that a match must reach: ε, or a class's own."""
+    """The cosine that a match must reach: `epsilon`, unless its class is in `by_class`."""
 
     epsilon: float
     by_class: Mapping[str, float] = field(default_factory=dict)
@@ -56,12 +56,20 @@ class _Window(NamedTuple):
 
 
 class Matcher:
-    """`literal` are seeds that match with a score of 1 wherever they stand, in any context.
+    """Finds the candidate phrases whose vectors are near enough to a seed's.
 
-    `explicit` finds seeds that match likewise, but only where the encoder has found nothing.
-    With `triggers`, a match must hold one of them, and a clause without any is skipped unread.
-    A match of a class in `class_triggers` needs one from that list as well, unless it reaches ε
-    without the lower threshold of its class and holds no number.
+    Args:
+        seeds: The example phrases of each class.
+        encode: Gives the unit vectors of candidates.
+        thresholds: The cosine that a match must reach.
+        phrases: Known phrases, which are candidates wherever they occur.
+        word_runs: Whether every short run of words is a candidate too.
+        literal: Seeds that match with a score of 1 wherever they stand, in any context.
+        explicit: Finds seeds that match likewise, but only where the encoder has found nothing.
+        triggers: If given, a match must hold one of these strings, and a clause without any is
+            skipped.
+        class_triggers: Further triggers by class. A match of that class must also hold one of them
+            if its cosine is under `thresholds.epsilon`, or if it holds a number.
     """
 
     def __init__(
@@ -128,7 +136,11 @@ class Matcher:
         return all(triggers.find_matches_as_indexes(phrase) for triggers in needed)
 
     def _denial_length(self, phrase: str) -> int:
-        """How much to leave to the context engine, where a match (不想死) took in a denial."""
+        """How many characters to cut off a match that begins with a denial.
+
+        In 不想死 (do not want to die), only 想死 stays, and the context engine then marks it
+        denied.
+        """
         cores = self._cores.find_matches_as_indexes(phrase, overlapping=True)
         first = min((start for _, start, _ in cores), default=0)
         return first if _DENIAL.search(phrase, 0, first) else 0

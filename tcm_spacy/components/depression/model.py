@@ -18,9 +18,10 @@ _DIGIT = re.compile(r"\d")
 
 
 class PhraseEncoder(GraphModule):
-    """Characters and hashed bigrams, then convolutions, then a sum over the phrase and its ends.
+    """Embeds characters and their pairs, runs convolutions, and pools each phrase with its ends.
 
-    A phrase's vector depends on its neighbours, so 想死 alone differs from 想死 in 想死你了.
+    A phrase's vector depends on its neighbours, so 想死 (want to die) alone differs from the same
+    characters in 想死你了 (I miss you to death).
     """
 
     def __init__(

@@ -59,14 +59,14 @@ class LabelledText:
 
     @property
     def unsure(self) -> set[str]:
-        """Classes that count neither for nor against a prediction."""
+        """The classes that are labelled as unsure, which scoring leaves out for this text."""
         doubted = {label.category for label in self.labels if label.mention == "unsure"}
         return doubted - self.affirmed
 
 
 @dataclass(frozen=True)
 class TaughtClause:
-    """What the teacher makes of an unlabelled clause."""
+    """An unlabelled clause, with the class and vector that the large teacher model gave it."""
 
     text: str
     category: str  # the nearest class

@@ -11,13 +11,16 @@ class Scores(NamedTuple):
     recall: float
 
     def f(self, beta: float = 1.0) -> float:
-        """Recall counts `beta` times as much as precision."""
+        """The F-score, in which recall counts `beta` times as much as precision."""
         weighted = beta**2 * self.precision + self.recall
         return (1 + beta**2) * self.precision * self.recall / weighted if weighted else 0.0
 
 
 def class_scores(pairs: Iterable[tuple[LabelledText, Set[str]]], only: str | None = None) -> Scores:
-    """Micro-averaged over (gold, predicted classes), for all classes or `only` one."""
+    """Micro-averaged scores over pairs of a labelled text and its predicted classes.
+
+    With `only`, just that class is scored.
+    """
     hits = claimed = wanted = 0
     for gold, found in pairs:
         expected, predicted = gold.affirmed, found - gold.unsure

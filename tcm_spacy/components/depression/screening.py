@@ -1,4 +1,8 @@
-"""The screening score: a sum of small trees over symptom flags, kept as plain lists."""
+"""The screening score, computed from the symptom classes that a text affirms.
+
+The model is kept as trees of plain lists. That form holds a logistic regression, with one tree for
+each class, and also the boosted trees of pipelines saved in format 1.
+"""
 
 import math
 from collections.abc import Set

@@ -1,4 +1,4 @@
-"""A symptom scheme: its classes, and a few phrases for each."""
+"""The symptom classes, and the few example phrases (seeds) that define each."""
 
 import re
 from collections.abc import Iterable, Mapping

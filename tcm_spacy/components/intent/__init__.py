@@ -32,6 +32,16 @@ _SMALL_MODEL = {
 def make_intent(
     nlp: Language, name: str, model: Model, stage: int, consistency: float, alternatives: int
 ) -> Pipe:
+    """Make the component that finds what a medical query asks for.
+
+    Args:
+        nlp: The pipeline.
+        name: The component's name.
+        model: The network, such as `tcm_spacy.SiameseCapsules.v1`.
+        stage: What training compares: pairs of queries (1), or a query and each intent's name (2).
+        consistency: The weight of a loss that makes two passes with different dropout agree.
+        alternatives: How many further intents to report beside the best.
+    """
     from tcm_spacy.components.intent.component import IntentMatcher
 
     return IntentMatcher(
@@ -53,7 +63,21 @@ def make_siamese_capsules(
     dropout: float = 0.1,
     learn_rate_scale: float = 1.0,
 ) -> Model:
-    """The defaults are the paper's sizes."""
+    """Build S-BCN, the siamese capsule network. The defaults are the paper's sizes.
+
+    Args:
+        encoder: Gives a vector for each character.
+        hidden: The state size of a BiLSTM over those vectors; 0 leaves it out.
+        filters: The number of convolution filters.
+        window: How many characters a filter covers.
+        primary_capsules: The number of capsules in the first layer.
+        routed_capsules: The number of capsules that they are routed to.
+        capsule_dim: The size of a capsule's vector.
+        iterations: The number of rounds of routing.
+        wording_width: The size of a second vector, which serves intents added from examples.
+        dropout: The dropout rate in training.
+        learn_rate_scale: The network's learning rate over the encoder's.
+    """
     from tcm_spacy.core.networks import network_model
 
     build = partial(
@@ -83,6 +107,13 @@ def _build_siamese_capsules(cfg: dict[str, Any], **sizes: Any) -> Any:
 def make_pooled_classifier(
     encoder: Model, dropout: float = 0.1, learn_rate_scale: float = 1.0
 ) -> Model:
+    """Build the baseline: the mean of the character vectors, and a linear layer.
+
+    Args:
+        encoder: Gives a vector for each character.
+        dropout: The dropout rate in training.
+        learn_rate_scale: The layer's learning rate over the encoder's.
+    """
     from tcm_spacy.core.networks import network_model
 
     build = partial(_build_pooled_classifier, dropout=dropout)
@@ -101,6 +132,13 @@ def _build_pooled_classifier(cfg: dict[str, Any], dropout: float) -> Any:
 def make_intent_corpus(
     path: Path | None, distilled: Path | None = None, labelled_share: float = 0.25
 ) -> Callable[[Language], Iterator[Example]]:
+    """Make a reader of queries and their intents.
+
+    Args:
+        path: A file of labelled queries.
+        distilled: A file of queries with a teacher model's probabilities, if there is one.
+        labelled_share: The share of each epoch that is labelled queries, where both are given.
+    """
     from tcm_spacy.components.intent.training.corpus import IntentCorpus
 
     return IntentCorpus(path, distilled, labelled_share)
@@ -108,6 +146,7 @@ def make_intent_corpus(
 
 @registry.batchers("tcm_spacy.EvenBatches.v1")
 def make_even_batches(size: int, buffer: int = 4) -> Callable[..., Iterator[list[Example]]]:
+    """Make a batcher of `size` queries of like length, sorted within `buffer` batches."""
     from tcm_spacy.components.intent.training.corpus import even_batches
 
     return partial(even_batches, size=size, buffer=buffer)
@@ -117,6 +156,7 @@ def make_even_batches(size: int, buffer: int = 4) -> Callable[..., Iterator[list
 def make_copy_char_vectors(
     name: str | None, component: str = "tcm_intent"
 ) -> Callable[[Language], Language]:
+    """Make a callback that starts `component` from the character vectors of the BERT `name`."""
     from tcm_spacy.components.intent.training.char_vectors import copy_char_vectors
 
     return partial(copy_char_vectors, name=name, component=component)

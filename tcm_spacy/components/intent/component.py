@@ -48,7 +48,7 @@ _TABLES_FILE = "tables.safetensors"
 
 
 def _gold(example: Example) -> dict[str, float]:
-    """Our reader's labels, or those of an ordinary text classification corpus."""
+    """The true intents of an example, from our own reader or else from the reference's `cats`."""
     reference = example.reference
     return GOLD_INTENTS.read(reference) if GOLD_INTENTS.is_set(reference) else reference.cats
 
@@ -62,7 +62,7 @@ class _Known(NamedTuple):
 
 
 class IntentMatcher(TorchPipe):
-    """Writes `doc._.intent` alone, never `doc.cats`."""
+    """Finds a query's intent and writes `doc._.intent`. It never writes `doc.cats`."""
 
     word_list_files = TERM_FILES
 
@@ -112,7 +112,7 @@ class IntentMatcher(TorchPipe):
         nlp: Language | None = None,
         start_from: str | None = None,
     ) -> None:
-        """`start_from` is a saved pipeline with the same model: stage 1's, for stage 2."""
+        """Make a new network, or load the one in `start_from`, such as stage 1's for stage 2."""
         labels = sorted({label for example in get_examples() for label in _gold(example)})
         if len(labels) < 2:
             raise ValueError(
@@ -177,7 +177,10 @@ class IntentMatcher(TorchPipe):
         return joined(vectors or self.embed(queries), keywords.to(self.device))
 
     def describe(self, intents: Iterable[tuple[str, Sequence[str]]]) -> AddedIntents:
-        """Intents from their names and folded examples. A Chinese name is one more example."""
+        """Compute the vectors of added intents, each given as its name and its folded examples.
+
+        A Chinese name counts as one more example.
+        """
         examples = [
             self.comparable([*queries, named.query] if (named := find_candidate(name)) else queries)
             for name, queries in intents
@@ -239,7 +242,7 @@ class IntentMatcher(TorchPipe):
         return np.array([linear_scores(self.tables["linear"], settings.step, q) for q in queries])
 
     def _quick_probabilities(self, queries: Sequence[str]) -> NDArray[np.float64]:
-        """[query, label], by the linear path alone for each query of which it is sure."""
+        """Probabilities [query, label]. The network runs only where the linear model is unsure."""
         settings = self._linear_settings
         # Only the network's vectors can tell whether a query belongs to an added intent.
         if settings is None or self.added:
@@ -253,7 +256,7 @@ class IntentMatcher(TorchPipe):
 
     @torch.inference_mode()
     def probabilities(self, queries: Sequence[str]) -> Tensor:
-        """[query, label] for folded queries, in the order of `labels`."""
+        """Probabilities [query, label] for folded queries, in the order of `labels`."""
         known, vectors = self._known_intents(), self.embed(queries, wording=bool(self.added))
         logits = self.network.logits(vectors.intent, known.names)
         if settings := self._linear_settings:

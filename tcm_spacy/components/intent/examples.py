@@ -15,25 +15,29 @@ DEFAULT_WEIGHTS = (28.0, 5.0, 0.0, 7.0, -14.0)
 
 
 def joined(vectors: Vectors, keywords: Tensor) -> Tensor:
-    """One unit vector [text, width] for comparing a query with examples."""
+    """Join a text's intent, wording and keyword vectors into one unit vector [text, width]."""
     parts = zip(SHARES, (*vectors, keywords), strict=True)
     return torch.cat([share**0.5 * F.normalize(part) for share, part in parts], dim=-1)
 
 
 class AddedIntents(NamedTuple):
-    """Each intent's examples [example, width], and the centres [cluster, width] of clusters of
-    training queries. All are unit vectors."""
+    """The unit vectors that a query is compared with, to score the intents that a user added.
+
+    `examples` has [example, width] for each intent. `usual` [cluster, width] has the centres of
+    clusters of training queries, which stand for ordinary queries.
+    """
 
     examples: list[Tensor]
     usual: Tensor
 
 
 def evidence(queries: Tensor, added: AddedIntents) -> Tensor:
-    """What speaks for and against each intent, [query, intent, 5].
+    """Five features for each query and added intent, as [query, intent, 5].
 
-    The cosine to the centre of its examples, and to the nearest one. That to the nearest usual
-    query, without which examples about 副作用 would claim every query about 作用. How few the
-    examples are, and 1 for the bias.
+    The first three are cosines: to the centre of the intent's examples, to its nearest example, and
+    to the nearest ordinary query. Without the third, examples about 副作用 (side effects) would
+    claim every query about 作用 (effects). The fourth is one over the number of examples, and the
+    fifth is 1, for the bias.
     """
     usual = (queries @ added.usual.T).max(1).values
     one = torch.ones_like(usual)
@@ -46,9 +50,10 @@ def evidence(queries: Tensor, added: AddedIntents) -> Tensor:
 
 
 def with_added(trained: Tensor, added_logits: Tensor) -> Tensor:
-    """Probabilities [query, trained + added]. The trained intents share what the added leave.
+    """Combine both kinds of intent into probabilities [query, trained + added].
 
-    An added intent's logit is its log odds against all trained intents together.
+    An added intent's logit is its log odds against all trained intents together. The trained
+    intents divide the probability that is left.
     """
     shares = F.pad(added_logits, (1, 0)).softmax(-1)
     return torch.cat([trained * shares[:, :1], shares[:, 1:]], dim=-1)

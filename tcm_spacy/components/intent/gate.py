@@ -21,7 +21,11 @@ _DIGITS = str.maketrans("123456789", "0" * 9)
 
 @lru_cache(maxsize=256)  # the linear path asks again for each query of a batch
 def features(sentence: str) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
-    """The ids and values of its n-grams of one to three characters, and of its shape."""
+    """The feature ids and values of a sentence.
+
+    They are its n-grams of one to three characters, and one feature for its form: how many clauses
+    it has, where its question words are, and whether it ends with a full stop.
+    """
     chars = f"^{sentence.translate(_DIGITS)}$"
     ngrams = ngram_ids_up_to(chars, 3, BUCKETS - _SHAPES) + _SHAPES
     clauses = _CLAUSE_END.split(sentence.rstrip(",。; "))
@@ -33,7 +37,7 @@ def features(sentence: str) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
 
 
 def log_odds(weights: NDArray[np.float16], sentence: str) -> float:
-    """Above 0 for a query. `weights` has one for each bucket, and then the bias."""
+    """The log odds that a sentence is a query. `weights` ends with the bias."""
     ids, values = features(sentence)
     return float(weights[ids] @ values + weights[-1])
 

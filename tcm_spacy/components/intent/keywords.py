@@ -1,5 +1,8 @@
-"""Queries as weighted characters and bigrams. An added intent often hangs on one rare word,
-such as 发票, which a network trained on other intents has learnt to pass over."""
+"""Represent a query by its characters and bigrams, weighted by their rarity.
+
+An added intent often depends on one rare word, such as 发票 (invoice), which a network trained on
+other intents has learnt to ignore.
+"""
 
 from collections.abc import Sequence
 
@@ -33,7 +36,7 @@ def fit_rarity(queries: Sequence[str]) -> NDArray[np.float16]:
 def keyword_vectors(
     queries: Sequence[str], rarity: NDArray[np.float16] | None, lists: WordLists | None = None
 ) -> NDArray[np.float32]:
-    """[query, BUCKETS] for folded queries."""
+    """The weights [query, BUCKETS] of folded queries' hashed characters and bigrams."""
     vectors = np.zeros((len(queries), BUCKETS), dtype=np.float32)
     for vector, query in zip(vectors, queries, strict=True):
         weights = np.array([char.isalnum() for char in query], dtype=np.float32)

@@ -15,7 +15,7 @@ ROWS = 2**15
 
 
 class LinearSettings(NamedTuple):
-    """Fitted in calibration, and kept in the component's `cfg`."""
+    """The linear model's settings, fitted in calibration and kept in the component's `cfg`."""
 
     step: float  # the size of one unit of the saved weights
     weight: float  # of these scores beside the network's
@@ -24,13 +24,13 @@ class LinearSettings(NamedTuple):
 
 
 def linear_features(query: str) -> tuple[NDArray[np.int64], float]:
-    """The distinct rows of a folded query, and the value that gives them unit length."""
+    """The rows of the weight table that a folded query uses, and the value for unit length."""
     rows = np.array(sorted({row % ROWS for row in features(query)[0].tolist()}))
     return rows, len(rows) ** -0.5
 
 
 def linear_scores(weights: NDArray[np.int8], step: float, query: str) -> NDArray[np.float64]:
-    """[intent]. `weights` is [row, intent], and its last row holds the biases."""
+    """A score for each intent. `weights` is [row, intent], and its last row holds the biases."""
     rows, value = linear_features(query)
     return step * (value * weights.take(rows, 0).sum(axis=0) + weights[-1])
 

@@ -13,8 +13,11 @@ COSINE_SCALE = 12.0
 
 
 class Vectors(NamedTuple):
-    """Both are [text, width]. Training draws `intent` together for each known intent, which
-    wipes out the differences that a new intent rests on. `wording` keeps them."""
+    """The two vectors of each text, both [text, width].
+
+    Training makes the `intent` vectors of one intent alike, which wipes out the differences that a
+    newly added intent may depend on. The `wording` vectors keep them.
+    """
 
     intent: Tensor
     wording: Tensor
@@ -54,7 +57,7 @@ class SiameseCapsules(nn.Module):
 
 
 class PooledClassifier(nn.Module):
-    """The baseline: mean pooling and a linear layer, with no capsules and no use for names."""
+    """The baseline: mean pooling and a linear layer. It does not read the intents' names."""
 
     def __init__(self, *, width: int, n_labels: int, dropout: float) -> None:
         super().__init__()

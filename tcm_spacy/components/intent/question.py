@@ -22,7 +22,11 @@ _HAN = re.compile(f"[{HAN}]")
 
 
 class Candidate(NamedTuple):
-    """`query` is text[start:end] folded. It gets an intent if its sentence `asking` asks."""
+    """The part of a text that may be a query.
+
+    `query` is text[start:end], folded. `asking` is the sentence in it from which the gate decides
+    whether it is a query or a statement.
+    """
 
     query: str
     asking: str
@@ -37,12 +41,12 @@ def has_cue(chars: str) -> bool:
 
 
 def plain(text: str) -> str:
-    """The characters that the model reads."""
+    """The text as the model reads it: folded, without hard wraps, and with single spaces."""
     return " ".join(Reading(fold(text)).chars.split())
 
 
 def find_candidate(text: str) -> Candidate | None:
-    """A short text whole; of a long one the closing question, or else the opening one."""
+    """Take a short text whole. Of a long one, take the closing question, or else the opening."""
     first, last = len(text) - len(text.lstrip()), len(text.rstrip())
     if last - first <= TAIL_CHARS:
         return _candidate_in(text, first, last, is_whole=True)
@@ -75,7 +79,10 @@ def _candidate_in(text: str, first: int, last: int, *, is_whole: bool = False) -
 
 
 def _last_question(chars: str) -> tuple[int, int, int] | None:
-    """Where the last question starts with the context it needs, where without, and its end."""
+    """Locate the last question, or return None.
+
+    The three offsets are the start of the context that it needs, its own start, and its end.
+    """
     cues = [cue.start() for cue in _CUE.finditer(chars)]
     if not cues:
         return None

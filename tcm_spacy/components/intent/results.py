@@ -15,7 +15,7 @@ class Alternative:
 
 @dataclass(frozen=True)
 class Intent:
-    """`score` is a probability. `start` and `end` bound the question that was matched."""
+    """A query's intent. `score` is its probability; `start` and `end` bound the matched words."""
 
     label: str
     score: float

@@ -35,7 +35,7 @@ _WHOLE_NAMES = ("HERB", "DRUG", "FORMULA", "TEST")
 
 
 class Tags(NamedTuple):
-    """What RPA-GRU found, in the offsets of the reading."""
+    """What RPA-GRU found. Offsets are into the cleaned text, `Analysis.reading.chars`."""
 
     names: list[tuple[int, int]]
     kinds: list[tuple[int, str]]  # the start and kind of each quantity that it took for one
@@ -64,7 +64,11 @@ class Findings(NamedTuple):
 
 @once_per_text
 def quantities_in(known: Analysis) -> list[Quantity]:
-    """What the grammar finds. Here and below, offsets are into `known.reading.chars`."""
+    """Find the quantities by grammar.
+
+    Here and below, offsets are into `known.reading.chars`: the folded text without markup or hard
+    wraps.
+    """
     quantities = find_quantities(known.reading.chars)
     if "M" in known.text or "Ｍ" in known.text:
         for quantity in quantities:

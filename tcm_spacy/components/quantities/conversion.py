@@ -25,7 +25,8 @@ def _registry(standard: str | None) -> Any:
 def convert_unit(value: float, unit: str, to: str, *, standard: str | None = None) -> float:
     """Convert between units as they are typed: convert_unit(3, "钱", "g", standard="qing").
 
-    斤, 两, 钱, 分 and 厘 changed with the era, so they need one of WEIGHT_STANDARDS.
+    The old weights 斤, 两, 钱, 分 and 厘 changed with the era, so they need a `standard`, which is
+    one of WEIGHT_STANDARDS.
     """
     from pint import PintError
 

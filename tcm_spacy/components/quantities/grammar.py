@@ -96,7 +96,7 @@ def _chains(chars: str) -> Iterator[tuple[list[Number], str]]:
 
 
 def _compound(chars: str, whole: Number, part: Number) -> Number | None:
-    """一两二钱, 2岁3个月 or 38度5 as one number in the first unit."""
+    """Read a number in two units as one in the first: 2岁3个月 (2 years 3 months) is 2.25 岁."""
     first = chars[whole.unit_start : whole.unit_end]
     parts: float | None
     if part.unit is not None:

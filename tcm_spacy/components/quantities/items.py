@@ -50,7 +50,7 @@ def plain_items(chars: str, quantities: list[Quantity]) -> dict[int, list[Mentio
 
 @lru_cache(maxsize=32768)
 def _item(before: str) -> tuple[Mention, ...]:
-    """The name that fills the last item of this text, if there is one."""
+    """The known name that makes up the last list item of this text, if there is one."""
     item = _ITEM.fullmatch(before)
     if item is None:
         return ()

@@ -47,7 +47,10 @@ TAGGED_BONUS, ACCEPTED = 1.0, -1.0
 
 
 class QuantityLinker(TorchPipe):
-    """Its cfg holds the config of its own parser, or None if it reads the host's parse."""
+    """Ties each quantity to what it measures.
+
+    `cfg` holds the config of its own parser, or None if it reads the parse of the host pipeline.
+    """
 
     def __init__(self, vocab: Vocab, model: Model, name: str, *, use_rules: bool = True) -> None:
         super().__init__(vocab, model, name)
@@ -64,7 +67,10 @@ class QuantityLinker(TorchPipe):
         parser: str | None = None,
         vectors: Vectors | None = None,
     ) -> None:
-        """`parser` is a pipeline whose parser to carry. Without one, the host's trees are used."""
+        """Make a new network, and copy the parser of the pipeline that `parser` names.
+
+        Without one, the linker uses the parse that a Doc already has.
+        """
         config, self._parser_weights = export_parser(parser) if parser else (None, b"")
         self._training_pairs = {}
         self.build({"parser": config, "types": WORD_TYPES})
@@ -122,7 +128,10 @@ class QuantityLinker(TorchPipe):
         return [measurement_rows(*item) for item in linked]
 
     def _settle(self, link: Link, odds: list[float], found: Findings) -> None:
-        """Take the best name. Without the grammar of lists, take every name that is accepted."""
+        """Close an open link with its best candidate, if the model accepts that.
+
+        With `use_rules` off, no grammar reads 各 (each), so there every accepted name is taken.
+        """
         odds = [
             score + TAGGED_BONUS * found.vouches_for(name)
             for name, score in zip(link.candidates, odds, strict=True)
@@ -145,7 +154,7 @@ class QuantityLinker(TorchPipe):
         return score_rows(examples) | self.score_links(examples)
 
     def score_links(self, examples: list[Example]) -> dict[str, float]:
-        """GATM alone, on gold spans. A gold link that was never a candidate counts as missed."""
+        """Score GATM alone, on gold spans. A gold link that was no candidate counts as missed."""
         asked = [item for example in examples for item in gold_questions(example, every=True)]
         found = self.log_odds([question for question, _ in asked])
         answers = [answer for _, row in asked for answer in row]

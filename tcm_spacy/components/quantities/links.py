@@ -70,7 +70,10 @@ def link_by_grammar(found: Findings) -> list[Link]:
 
 
 def _link_in_sentence(found: Findings, index: int) -> tuple[Link, list[Mention]]:
-    """Link a quantity to the name or list just before it. Also returns names left waiting."""
+    """Link a quantity to the name or list just before it.
+
+    The second result is the names of the list that have no value yet.
+    """
     chars, quantity = found.chars, found.quantities[index]
     near = names_near(found, quantity)
     before = [name for name in near if name.end <= quantity.start]
@@ -143,7 +146,7 @@ def _open_link(
     found: Findings, quantity: Quantity, near: list[Mention], most: int = _CANDIDATES_BEFORE
 ) -> Link:
     def is_free(name: Mention) -> bool:
-        """A herb in a list has its own dose, and takes no other from afar."""
+        """Whether the name can take this quantity. A herb with a dose of its own cannot."""
         dose = name.label == "HERB" and _OWN_DOSE.match(found.chars, name.end)
         return not dose or name.end <= quantity.start < dose.end() + 4
 
@@ -203,7 +206,7 @@ def _continues(chars: str, last: Quantity, quantity: Quantity) -> bool:
 
 
 def _is_reading_of(chars: str, result: Quantity, quantity: Quantity) -> bool:
-    """Whether a decimal number follows its qualitative result, as in 阴性(0.13)."""
+    """Whether a decimal number is the value behind a result, as in 阴性(0.13), "negative"."""
     is_decimal = "." in chars[quantity.start : quantity.end]
     return is_decimal and chars[result.end : quantity.start].strip() in ("", "(")
 

@@ -45,7 +45,7 @@ _TEMPERATURE = re.compile(r"t[34][0-9](?:\.[0-9])? ?[℃°度]")
 
 @cache
 def words(role: str, lists: WordLists | None = None) -> tuple[str, ...]:
-    """The words of one role in data/quantity_words.tsv."""
+    """The words that data/quantity_words.tsv lists under one role, such as "fall"."""
     rows = (lists or _installed()).rows("quantity_words.tsv")
     return tuple(word for name, cell in rows if name == role for word in cell.split("|"))
 
@@ -200,7 +200,10 @@ def _numeral_finder() -> AhoCorasick:
 
 
 def hide_numerals_in_names(chars: str) -> str:
-    """Text of the same length in which 三七, 足三里 and 维生素B12 are blanked out."""
+    """Blank out names that hold a numeral, such as the herb 三七 ("three seven") or vitamin B12.
+
+    The text keeps its length.
+    """
     if "%" in chars or "小时" in chars or "h" in chars or "抗原" in chars:
         chars = _NUMBERED_NAME.sub(lambda match: "某" * len(match[0]), chars)
     pieces, position = [], 0
@@ -212,7 +215,7 @@ def hide_numerals_in_names(chars: str) -> str:
 
 
 def _runs_into_number(chars: str, start: int, end: int) -> bool:
-    """Whether the name is an accident of its neighbours: T3 in T38.5℃, 半夏 in 钱半夏枯草."""
+    """Whether a name is only a chance run of characters, as T3 is in T38.5℃ (a temperature)."""
     if chars[end - 1].isdigit():
         if _INSULIN_UNITS.match(chars, end) and known_names().get(chars[start:end]) == "DRUG":
             return True  # 诺和锐30U is a dose of 诺和锐, not the premix 诺和锐30

@@ -14,7 +14,10 @@ _RESULT = re.compile("[-+±]{1,4}|[1-4][+]|[弱强]?[阳阴]性")
 
 @dataclass(frozen=True)
 class Measurement:
-    """`start` and `end` cover the quantity. A `doubtful` row has no value: read its `text`."""
+    """A quantity and what it measures. `start` and `end` cover the quantity.
+
+    A `doubtful` row has no value, so read its `text`.
+    """
 
     kind: str
     entity: str | None

@@ -111,7 +111,10 @@ def _attribute() -> re.Pattern[str]:
 
 @cache
 def _verb_of_change() -> re.Pattern[str]:
-    """The last verb of the clause, unless it leads up to a level, as 降至 (fell to) does."""
+    """A pattern for a clause's last verb of rising or falling.
+
+    It does not match a verb that leads to a level, as 降至 (fell to) does.
+    """
     fall, rise = any_of(words("fall")), any_of(words("rise"))
     return re.compile(
         rf".*?(?:(?P<fall>(?>{fall}))|(?P<rise>(?>{rise})))(?:(?![,。;至到]|{fall}|{rise}).)*$",

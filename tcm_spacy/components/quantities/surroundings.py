@@ -105,7 +105,7 @@ def _read_bare(chars: str, quantity: Quantity, arabic: bool) -> bool:
 
 
 def _read_minus(chars: str, quantity: Quantity, found: list[Quantity]) -> None:
-    """A dash is a minus only where values below zero exist: 黄芪-30g is 30."""
+    """Take a dash for a minus only where values below zero exist. 黄芪-30g is a dose of 30 g."""
     start = quantity.start
     if found and found[-1].end >= start - 1:
         return

@@ -131,7 +131,7 @@ class QuantityTagger(SpanTagger):
             MEASUREMENTS.write_plain(doc, unlinked_rows(known, quantities))
 
     def score(self, examples: Iterable[Example], **settings: Any) -> dict[str, Any]:
-        """The tagger on its own: exact spans of names, and of numbers with their kinds."""
+        """Score the tagger alone, by exact spans of names, and of numbers with their kinds."""
         examples = list(examples)
         alone = QuantityTagger(self.vocab, self.model, self.name, use_rules=False)
         alone.cfg, alone.word_lists = self.cfg, self.word_lists

@@ -64,7 +64,10 @@ def _read_table(name: str) -> dict[str, Unit]:
 
 
 def _any_of(spellings: Iterable[str]) -> str:
-    """Longest first. A one-letter unit must not be the start of another word."""
+    """A regular expression for the longest of some units.
+
+    A one-letter unit must not be the start of another word.
+    """
     ordered = sorted(spellings, key=len, reverse=True)
     letters = "".join(s for s in ordered if len(s) == 1 and s.isascii() and s.isalpha())
     signs = "".join(s for s in ordered if len(s) == 1 and s not in letters)

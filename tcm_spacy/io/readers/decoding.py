@@ -21,7 +21,10 @@ class TextFile:
     encoding: str
 
     def lines(self) -> Iterator[str]:
-        """Every line end is \\n. Undecodable bytes become lone surrogates, which fail one row."""
+        """Yield the lines, with every line end read as a line feed.
+
+        Undecodable bytes become lone surrogates, so that only their row fails.
+        """
         with self.path.open(encoding=self.encoding, errors="surrogateescape") as file:
             try:
                 # Files that were joined keep their BOMs, and Windows' `copy` ends with a Ctrl+Z.

@@ -73,7 +73,10 @@ def find_layout(file: TextFile, expected: Sequence[str]) -> tuple[str, Header | 
 def _parse(
     lines: Iterable[str], separator: str, *, padded: bool = True, width: int = 0
 ) -> Iterator[Line]:
-    """A stray quotation mark swallows no other row. `width` is that of the header, if known."""
+    """Split lines into cells, so that a stray quotation mark swallows no other row.
+
+    `width` is the number of cells in the header, if that is known.
+    """
     csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
     source = iter(lines)
     again: deque[str] = deque()

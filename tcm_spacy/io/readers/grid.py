@@ -90,7 +90,7 @@ def _header_again(cells: dict[int, str], by_key: dict[str, str]) -> list[str] | 
 
 
 def _by_key(columns: Sequence[str]) -> dict[str, str]:
-    """Each column under the key of its name; the text and the id also under their usual names."""
+    """Map each folded name to its column. The text and id also get their usual names."""
     roles = {role_of(column): column for column in reversed(columns)}
     usual = {key: roles[r] for r in ("text", "id") if r in roles for key in known_names(r)}
     return usual | {name_key(column): column for column in columns}

@@ -29,7 +29,10 @@ class Header(NamedTuple):
 
 
 def find_header(head: Sequence[Line], expected: Sequence[str]) -> Header | None:
-    """The likeliest of the rows down to the first that is as full as the data."""
+    """Choose the row that is likeliest to be the header.
+
+    The search ends at the first row that has as many filled cells as the data.
+    """
     if not head:
         return None
     wanted = {name_key(part) for name in expected for part in (name, *split_names(name))}
@@ -55,7 +58,7 @@ def _is_caption(line: Line) -> bool:
 
 
 def shape(cell: str) -> str:
-    """What the cells of one column have in common: A001 and ZY27 both give A0."""
+    """A cell's pattern of letters, digits and Chinese: the ids A001 and ZY27 both give A0."""
     return _HAN.sub("字", _LETTERS.sub("A", _DIGITS.sub("0", cell.strip())))
 
 
@@ -127,7 +130,7 @@ def is_units(line: Line) -> bool:
 
 
 def column_names(lines: Sequence[Line]) -> list[str]:
-    """A name for each place. The lowest row gives it, and the one above tells twins apart."""
+    """A name for each column, from the lowest header row. The row above tells equal names apart."""
     width = max(len(line.cells) for line in lines)
     names, groups = [""] * width, [""] * width
     for line in lines:

@@ -16,7 +16,7 @@ _LONGEST_NAME = 40
 
 @cache
 def known_names(role: str) -> tuple[str, ...]:
-    """The keys of the names under a role of column_names.tsv, or of every `section` in order."""
+    """The folded column names for a role of column_names.tsv, or for `section` every heading."""
     if role != "section":
         cells = [names for kind, names in data_rows(_COLUMN_NAMES) if kind == role]
         return tuple(name_key(name) for cell in cells for name in cell.split("|"))

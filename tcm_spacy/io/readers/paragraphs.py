@@ -48,7 +48,7 @@ def paragraph_blocks(paragraphs: Iterable[Paragraph]) -> list[Block]:
 
 
 def _grid(rows: Sequence[_Row]) -> Grid:
-    """A row with cells that span columns has fewer cells, which their edges put in place."""
+    """Lay rows out as a grid. Where cells span columns, their right edges say where they belong."""
     grid = Grid()
     edges = [place.right_edge for place in max((row.places for row in rows), key=len)]
     for cells, places in rows:

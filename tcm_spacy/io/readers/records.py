@@ -51,9 +51,10 @@ def table_records(
     *,
     with_stray_texts: bool = False,
 ) -> Iterator[Record | BadRow]:
-    """A row without an id is known by its position, which must not pass for a user's id.
+    """Yield the record of each row, or the reason why it has none.
 
-    `others` maps the columns that are passed through to their names in the output.
+    A row without an id is known by its position, which is marked so that it cannot pass for a
+    user's id. `others` maps the columns that are passed through to their names in the output.
     """
     prefix = prefix or ("#" if key else "")
     rows = (row for row in table if not _continues_a_record(row, texts, key))
@@ -122,7 +123,11 @@ def row_record(
 
 
 def _joined(cells: Mapping[str, str]) -> tuple[str, tuple[Part, ...]]:
-    """A Chinese column name becomes a heading. A blank line cannot be taken for a hard wrap."""
+    """Join several cells into one text, and say which part came from which column.
+
+    A Chinese column name becomes a heading. A blank line parts the cells, since a single line break
+    could be taken for a hard wrap.
+    """
     pieces, parts, start = [], [], 0
     for column, value in cells.items():
         heading = re.sub(r" \(.*\)$", "", column).rstrip(":：") + "："
@@ -138,7 +143,7 @@ def printable(name: str) -> str:
 
 
 def cell_of(record: Record, column: str) -> str:
-    """As typed, whatever the case, width and spacing of the column's name."""
+    """A record's cell in a column, whatever the case, width and spacing of the column's name."""
     if "" in record.cells and len(record.cells) == 1:
         raise InputError(f"{record.source} is running text, so it has no column {column!r}.")
     names = Table(record.source, list(record.cells), lambda: iter(()))

@@ -74,7 +74,7 @@ def _cell_places(layout: bytes | None) -> list[CellPlace]:
 
 
 def _shown(text: str) -> str:
-    """Without the codes of fields, and the marks that stand for pictures and notes."""
+    """The text as Word shows it, without field codes or the marks for pictures and notes."""
     count = 1
     while count:
         text, count = _FIELD_CODE.subn("", text)

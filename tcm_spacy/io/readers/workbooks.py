@@ -59,7 +59,7 @@ def _lines(path: Path, name: str, title: str, details: Details) -> Iterator[Line
 
 
 def _rows(sheet: calamine.CalamineSheet, details: Details) -> Iterator[list[Any]]:
-    """From the cell A1, though calamine leaves out empty columns on the left."""
+    """Yield the rows from the cell A1 on, restoring the empty columns that calamine leaves out."""
     margin: list[Any] = [None] * (sheet.start[1] if sheet.start else 0)
     last_row = max(details, default=-1)
     rows: Iterator[list[Any]] = sheet.iter_rows(preserve_errors=True)

@@ -55,7 +55,7 @@ class WorkbookSink:
                     sheet.cells.write_number(sheet.row, column, value)
 
     def _append_in_strips(self, table: str, schema: pa.Schema, rows: Rows) -> None:
-        """Each strip of columns keeps the record number and the id."""
+        """Spread a table that is too wide over several sheets, each with the record and id."""
         self._notes[f"{table} is too wide for a sheet: see {table}-1, {table}-2..."] = None
         fields, width = list(schema), SHEET_COLUMNS - 2
         for number, start in enumerate(range(2, len(fields), width), 1):

@@ -84,7 +84,10 @@ def own_trees(
 
 
 def host_tree(doc: Doc, stretch: Span, wholes: Sequence[Span]) -> Tree:
-    """The parse that a Doc already has for a stretch of its reading, with `wholes` as words."""
+    """The parse that a Doc already has for a stretch, with each of `wholes` as one word.
+
+    Offsets are into the cleaned text, `Analysis.reading.chars`.
+    """
     if not doc.has_annotation("DEP"):
         raise ValueError(
             "tcm_quantity_linker was trained on a host pipeline's trees, and this Doc has none. "

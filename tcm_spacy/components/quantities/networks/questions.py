@@ -67,9 +67,9 @@ def ask(doc: Doc, found: Findings, quantity: Quantity, link: Link) -> Question:
 
 
 def gold_questions(example: Example, *, every: bool = False) -> list[tuple[Question, list[bool]]]:
-    """Questions on the gold names and the listed ones, each with its answers.
+    """Make training questions from labelled and listed names, each with its right answers.
 
-    Unless `every` is set, only one of the links that grammar settles in a passage is asked.
+    Of the links that grammar settles in a passage, only one is included, unless `every` is set.
     """
     known, gold = analysis(example.predicted), gold_of(example)
     chars, index, quantities = known.reading.chars, known.reading.index, quantities_in(known)
