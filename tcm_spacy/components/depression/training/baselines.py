@@ -50,7 +50,7 @@ class Word2VecEncoder:
 
 
 class Doc2VecEncoder:
-    """Trained on sentences; each phrase's vector is inferred as a document's."""
+    """Doc2Vec, trained on sentences. It infers each phrase's vector as if it were a document."""
 
     def __init__(self, texts: Iterable[str]) -> None:
         sentences = (sentence for text in texts for sentence in text.split("。"))

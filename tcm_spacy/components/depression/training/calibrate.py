@@ -1,4 +1,4 @@
-"""Find the ε at which an encoder does best on labelled texts."""
+"""Find the cosine threshold, ε, at which an encoder does best on labelled texts."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -62,7 +62,10 @@ def _best(curve: dict[float, float]) -> float:
 
 
 def choose(gold: Sequence[LabelledText], results: Sweep) -> dict[str, Any]:
-    """ε by F1, and one no higher for self-harm that weighs recall more; as entries of `cfg`."""
+    """Choose the thresholds, as entries of the component's `cfg`.
+
+    ε has the best F1. Self-harm gets its own, no higher, by a score that weighs recall more.
+    """
     epsilon = _best({e: scores_of(gold, found).f() for e, found in results.items()})
     if not any(SELF_HARM in item.affirmed for item in gold):
         return {"epsilon": epsilon, "class_epsilon": {}}

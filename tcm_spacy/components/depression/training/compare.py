@@ -66,7 +66,7 @@ def _phrase_recall(
 
 
 def _unlike_seeds(seeds: Seeds) -> Callable[[str], bool]:
-    """Whether a phrase shares no word with any seed, not even 很 or 不, and holds no seed."""
+    """Whether a phrase holds no seed, and shares no word with one, not even 不 (not)."""
     phrases = [fold(seed) for group in seeds.values() for seed in group]
     words = {word for seed in phrases for word in jieba().cut(seed)}
     return lambda phrase: (

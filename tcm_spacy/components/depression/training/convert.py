@@ -78,7 +78,7 @@ def _clauses(texts: Iterable[str]) -> list[str]:
 
 
 def _to_teach(data: Data) -> list[str]:
-    """Short clauses and frequent words that carry no label."""
+    """The unlabelled short clauses and frequent words that the teacher is to judge."""
     rng = random.Random(0)
     labelled = set(_clauses(item.text for item in [*data.train, *data.dev]))
     chosen: list[str] = []

@@ -1,4 +1,4 @@
-"""Record a tuned encoder's vector and verdict for each unlabelled clause, for the student."""
+"""Record a tuned encoder's vector and class for each unlabelled clause, for the small one."""
 
 from pathlib import Path
 from typing import Any

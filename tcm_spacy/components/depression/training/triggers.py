@@ -36,7 +36,10 @@ def _grams(texts: Iterable[str]) -> Counter[str]:
 def choose_triggers(
     phrases: set[str], background: Iterable[str], allowed: dict[int, int]
 ) -> list[str]:
-    """What is common in the phrases and rare elsewhere. A phrase with none stands for itself."""
+    """Choose the characters and pairs that are common in symptom phrases and rare elsewhere.
+
+    A phrase that holds none of them becomes a trigger itself.
+    """
     longer = [phrase for phrase in phrases if len(phrase) > 1]
     known = AhoCorasick(longer)
     clauses = {clause for text in background for clause in CLAUSE.findall(fold(text))}

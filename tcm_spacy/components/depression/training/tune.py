@@ -64,7 +64,7 @@ def _embed(model: Any, texts: list[str]) -> Tensor:
 
 
 def _contrastive_loss(vectors: Tensor, anchors: Tensor, targets: Tensor) -> Tensor:
-    """A choice among the anchors' classes and, last, "none of them", which stands at MARGIN."""
+    """A classification loss over the classes and "none of them", whose cosine is MARGIN."""
     cosines = (vectors @ anchors.T).unflatten(1, (-1, _ANCHORS)).mean(dim=2)
     return functional.cross_entropy(functional.pad(SCALE * (cosines - MARGIN), (0, 1)), targets)
 

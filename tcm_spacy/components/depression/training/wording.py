@@ -32,7 +32,10 @@ def read_frames(path: Path) -> list[str]:
 
 
 class Composer:
-    """Sets phrases in frames, alone or in pairs. A class with more phrases is drawn more often."""
+    """Makes training sentences by putting one or two phrases into a sentence pattern.
+
+    A class with more phrases is drawn more often.
+    """
 
     def __init__(
         self,

@@ -56,7 +56,7 @@ def fit_temperature(matcher: IntentMatcher, tune: list[Row]) -> float:
 
 
 def fit_usual(matcher: IntentMatcher, queries: list[str]) -> dict[str, NDArray]:
-    """The largest entries of the centres of clusters of queries."""
+    """Cluster ordinary queries, and keep the largest entries of each cluster's centre."""
     with needs("train"):
         from scipy.sparse import csr_matrix, vstack
         from sklearn.cluster import KMeans

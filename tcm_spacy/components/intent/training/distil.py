@@ -41,7 +41,10 @@ def labelled_rows(unlabelled: list[Row], labels: list[str], probabilities: NDArr
 
 
 def with_read_labels(rows: list[Row], pointers: Path) -> list[Row]:
-    """Blend in the labels of a file of {"digest", "label"} rows, and repeat those queries."""
+    """Blend the labels of a file into the teachers' probabilities, and repeat those queries.
+
+    The file's rows are {"digest", "label"}.
+    """
     labels = {row["digest"]: row["label"] for row in read_rows(pointers)}
     blended: list[Row] = []
     for row in rows:

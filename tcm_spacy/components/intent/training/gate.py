@@ -91,9 +91,10 @@ def _fit(
 def fit_gate(
     labelled: Sequence[str], unlabelled: Sequence[str], statements: Sequence[str]
 ) -> NDArray[np.float16]:
-    """The weights for `log_odds`, from folded queries.
+    """Fit the weights for `log_odds` to folded queries and statements.
 
-    The bias is raised until a trial gate passes nearly all of the third that it did not see.
+    A trial gate is fitted on two thirds of the queries, and the bias is raised until it passes
+    nearly all of the other third.
     """
     seen = [query for index, query in enumerate(labelled) if index % 3]
     trial = _fit(seen, unlabelled, statements)

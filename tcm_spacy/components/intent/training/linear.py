@@ -1,4 +1,4 @@
-"""Fit the linear path of a trained matcher, and the lead from which it answers alone."""
+"""Fit a matcher's linear model, and how far ahead an intent must be for it to answer alone."""
 
 from collections.abc import Sequence
 

@@ -65,7 +65,10 @@ def public_sources(corpora: Path, statements: list[str]) -> Sources:
 
 
 def cmid_label(row: Row) -> str:
-    """The coarse and the fine class joined, as in 药物副作用: some fine names recur."""
+    """Join the coarse and the fine class, as in 药物副作用 (drug, side effects).
+
+    The fine name alone would not do, since some occur under several coarse classes.
+    """
     return "".join(row[key][0].strip("'") for key in ("label_4class", "label_36class"))
 
 

@@ -30,7 +30,7 @@ class Variations:
         self._any_topic = [topic for topics in self._topics.values() for topic in topics]
 
     def with_other_topics(self, query: str) -> str:
-        """The same question about something else: 痛风怎么治 may become 湿疹怎么治."""
+        """The same question about something else: 痛风怎么治 (how to treat gout) about eczema."""
         for start, end, kind in reversed(self._topic_spans(query)):
             alike = self._topics.get(kind) if self._rng.random() < 0.7 else None
             topic = self._rng.choice(alike or self._any_topic or [query[start:end]])

@@ -8,7 +8,7 @@ from tcm_spacy.training.word2vec import word2vec
 
 
 def start_vectors(texts: list[list[str]], width: int, **settings: int) -> dict[str, Any]:
-    """A vector for each unit that occurs at least three times."""
+    """Word2Vec vectors for the characters or words that occur at least three times."""
     vectors = word2vec(texts, width, min_count=3, seed=0, **settings)
     # Rarest first, so that the commoner of two words wins a shared row.
     return {unit: vectors[unit] for unit in reversed(vectors.index_to_key)}
