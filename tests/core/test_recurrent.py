@@ -19,15 +19,21 @@ def predicted(network, inputs):
         return network(inputs, LENGTHS)
 
 
-def assert_close_to_torch(network, inputs):
+def assert_close_to_torch(network, inputs, within=0.03):
     exact, quick = network(inputs, LENGTHS), predicted(network, inputs)
     for row, length in enumerate(LENGTHS):
-        assert torch.allclose(quick[row, :length], exact[row, :length], atol=0.03)
+        assert torch.allclose(quick[row, :length], exact[row, :length], atol=within)
 
 
 @pytest.mark.parametrize("depth", [1, 2])
 def test_prediction_in_eight_bits_agrees_with_torch(inputs, depth):
     assert_close_to_torch(BiRNN(input_width=20, hidden=16, depth=depth).eval(), inputs)
+
+
+@pytest.mark.parametrize("depth", [1, 2])
+def test_a_gru_predicts_what_torch_does(inputs, depth):
+    network = BiRNN(input_width=20, hidden=16, depth=depth, cell="gru").eval()
+    assert_close_to_torch(network, inputs, within=1e-5)
 
 
 def test_prediction_follows_new_weights(inputs):

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from tcm_spacy.core.nn.graphs import Graph, GraphModule
-from tcm_spacy.core.nn.quantised import add_lstm
+from tcm_spacy.core.nn.quantised import add_gru, add_lstm
 
 
 class SequenceDropout(nn.Dropout):
@@ -42,14 +42,14 @@ class BiRNN(GraphModule):
         self.behind = nn.ModuleList(kind(width, hidden, batch_first=True) for width in widths)
         self.dropout = SequenceDropout(dropout)
         self.width = 2 * hidden
-        self._is_lstm = cell == "lstm"
+        self._add_layer = {"lstm": add_lstm, "gru": add_gru}[cell]
 
     def forward(self, inputs: Tensor, lengths: Tensor) -> Tensor:
         """Map inputs [batch, step, input_width] to states [batch, step, 2 * hidden].
 
         The states past a sequence's length are arbitrary.
         """
-        if self._is_lstm and inputs.is_cpu and torch.is_inference_mode_enabled():
+        if inputs.is_cpu and torch.is_inference_mode_enabled():
             return self._predict(inputs, lengths)
         reverse = _reversal(lengths, inputs.shape[1])
         for layer, (ahead, behind) in enumerate(zip(self.ahead, self.behind, strict=True)):
@@ -69,8 +69,8 @@ class BiRNN(GraphModule):
 
     def export(self) -> tuple[Graph, str]:
         graph, rows = Graph(rows="float32"), "rows"
-        for lstms in zip(self.ahead, self.behind, strict=True):
-            rows = add_lstm(graph, rows, lstms)
+        for cells in zip(self.ahead, self.behind, strict=True):
+            rows = self._add_layer(graph, rows, cells)
         return graph, rows
 
 
