@@ -69,8 +69,8 @@ def command_line(command: list[str], output: str, texts: list[str]) -> float:
     with tempfile.TemporaryDirectory() as folder:
         files = {"IN": Path(folder, "in.jsonl"), "OUT": Path(folder, output)}
         files["IN"].write_text("".join(json.dumps({"text": text}) + "\n" for text in texts))
-        words = [Path(sys.executable).with_name(command[0])]
-        words += [files.get(word, word) for word in command[1:]]
+        words: list[str | Path] = [Path(sys.executable).with_name(command[0])]
+        words += [files.get(word) or word for word in command[1:]]
         return seconds(partial(subprocess.run, words, check=True, capture_output=True))
 
 

@@ -129,7 +129,6 @@ def command(
     from tcm_spacy.io.no_text import NoText
     from tcm_spacy.io.outputs import OutputOptions, Outputs
     from tcm_spacy.io.run import run
-    from tcm_spacy.report.page import ReportWriter
 
     if (keep_column or key) and not no_text:
         stop("--keep-column and --key go with --no-text.")
@@ -137,7 +136,7 @@ def command(
     reading = ReadOptions(
         text_column or (), id_column, encoding, sheet, format, splitter(split, split_at), max_length
     )
-    report = partial(ReportWriter, most_records=report_records)
+    report = partial(_report_writer, most_records=report_records)
     writing = OutputOptions(overwrite, table, table_format, matrix_terms, matrix_by, report)
     with refusals():
         tables = tuple(map(UserTable.from_option, codes or ()))
@@ -166,3 +165,10 @@ def command(
     if summary.bad_rows:
         where = f": see {outputs.errors_at}" if outputs.errors_at else ""
         stop(f"{summary.bad_rows:,} bad row(s) left out{where}", BAD_ROWS)
+
+
+def _report_writer(path: Path, most_records: int) -> Any:
+    """The report's statistics take over half a second to import, which other outputs are spared."""
+    from tcm_spacy.report.page import ReportWriter
+
+    return ReportWriter(path, most_records=most_records)

@@ -5,6 +5,8 @@ from typing import Any, NamedTuple
 
 from spacy.tokens import Doc
 
+from tcm_spacy.core.analyses import analysis
+
 
 class RecordKey(NamedTuple):
     kind: Any  # the type of the value, from which typed outputs such as Parquet get their schema
@@ -25,6 +27,5 @@ def to_record(doc: Doc) -> dict[str, Any]:
         doc: A processed Doc. Every key is there even if its component has not run.
             Offsets count characters of the key `text`, and the end is exclusive.
     """
-    from tcm_spacy.core.analyses import analysis
 
     return {"text": analysis(doc).text, **{name: k.read(doc) for name, k in RECORD_KEYS.items()}}

@@ -10,6 +10,8 @@ from typing import Any, NamedTuple
 
 from spacy.tokens import Doc
 
+from tcm_spacy.core.analyses import analysis
+
 EXTENSION = "._."  # how spaCy starts the key of an extension's value
 _RESULTS = "tcm_spacy.results"
 _SOURCE = "source text"  # kept beside the results, to tell whether they describe this Doc
@@ -20,9 +22,6 @@ _IN_JSON: dict[str, tuple[Callable[[Doc], Any], Callable[[Doc, Any], None]]] = {
 
 def text_of(doc: Doc) -> str:
     """The same as `doc.text`, which spaCy builds anew each time."""
-    # Imported here, since spaCy imports this module for unrelated pipelines too.
-    from tcm_spacy.core.analyses import analysis
-
     return analysis(doc).text
 
 

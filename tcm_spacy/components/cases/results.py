@@ -7,6 +7,7 @@ from spacy.tokens import Doc
 
 from tcm_spacy.components.cases.marks import LISTS as LISTS
 from tcm_spacy.components.cases.marks import Mark as Mark
+from tcm_spacy.core.analyses import analysis
 from tcm_spacy.core.fields import Field
 
 if TYPE_CHECKING:
@@ -109,7 +110,6 @@ def marks_by_visit(known: "Analysis") -> list[list[Mark]]:
 def write_case(doc: Doc) -> None:
     """Put the patient, the case and the visits on a Doc, unless a component has done so."""
     from tcm_spacy.components.cases.patient import read_case
-    from tcm_spacy.core.analyses import analysis
 
     if not CASE.is_set(doc):
         known = analysis(doc)

@@ -99,7 +99,8 @@ class CaseTagger(TorchPipe):
             chosen = [read[i] for i in batch]
             starts, lengths = torch.tensor([(w.start, w.end - w.start) for w in chosen]).to(ids).T
             scores = network(padded_rows(ids, starts, lengths), lengths)
-            found = torch.cat([s.softmax(-1) for s in scores.split(GROUP_SIZES, -1)], -1)
+            # Over so few classes, softmax is several times faster when they are not the last axis.
+            found = torch.cat([s.softmax(1) for s in scores.mT.split(GROUP_SIZES, 1)], 1).mT
             for (start, _, first, last), rows in zip(chosen, found.cpu().numpy(), strict=True):
                 probabilities[first:last] = rows[first - start : last - start]
         return [decode(probabilities[start:end]) for start, end in bounds]

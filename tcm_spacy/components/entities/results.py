@@ -9,6 +9,7 @@ from spacy.tokens import Doc
 from tcm_spacy.components.codes.results import codes_by_span
 from tcm_spacy.components.context.results import NOT_ASSESSED, is_affirmed
 from tcm_spacy.components.syndrome.results import elements_named
+from tcm_spacy.core.analyses import analysis
 from tcm_spacy.core.fields import Field
 from tcm_spacy.core.record import add_record_key
 from tcm_spacy.core.storage import MISSING, add_to_json, inherited, store, stored
@@ -79,7 +80,6 @@ def _plain(proposals: Mapping[str, Iterable[Proposal]]) -> dict[str, list[list]]
 
 def entity_rows(doc: Doc) -> list[Cells]:
     from tcm_spacy.components.entities.merging import entities
-    from tcm_spacy.core.analyses import analysis
     from tcm_spacy.text.parents import parent_terms
     from tcm_spacy.text.timeline import date_at
 

@@ -1,5 +1,6 @@
 """A linear-chain CRF over BIOES tags that forbids illegal moves and learns from partial labels."""
 
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
@@ -71,10 +72,19 @@ class CRF(nn.Module):
         return _best_paths(scores, moves, last, lengths.numpy(force=True) - 1)
 
 
+@cache
+def _legal_pairs(n_tags: int) -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.intp]]:
+    """The source and target of each legal move, by target, and where each target's moves start."""
+    targets, sources = legal_moves(label_count(n_tags))[1].T.nonzero()
+    return sources.copy(), targets.copy(), targets.searchsorted(np.arange(n_tags))
+
+
 def _best_path(scores: _Scores, moves: _Scores, last: _Scores) -> list[int]:
     """Decode one sequence of scores [step, tag], which are overwritten."""
-    for before, current in zip(scores[:-1, :, None], scores[1:], strict=True):
-        current += np.maximum.reduce(before + moves)
+    sources, targets, starts = _legal_pairs(len(moves))
+    weights = moves[sources, targets]
+    for before, current in pairwise(scores):
+        current += np.maximum.reduceat(before[sources] + weights, starts)
     # Going back, only the chosen tag's predecessor is needed: no table of pointers.
     path, onward, into = [], last, moves.T
     for reached in scores[::-1]:
