@@ -7,6 +7,7 @@ from pathlib import Path
 from tcm_spacy.components.cases.marks import DETAILS, OUTCOMES, Mark
 from tcm_spacy.components.cases.results import Case, Evidence, Patient
 from tcm_spacy.text.analysis import Analysis
+from tcm_spacy.text.lexicon import builtin_lexicon
 from tcm_spacy.text.numerals import read_numeral
 from tcm_spacy.text.tables import data_rows
 
@@ -19,6 +20,7 @@ _AGE = re.compile(
 )
 _TYPED_DIGITS = re.compile(r"[0-9a-z]")
 _OLDEST = 120
+_CERTAIN = 0.85
 
 
 def read_case(known: Analysis, marks: list[list[Mark]]) -> tuple[Patient, Case]:
@@ -33,7 +35,7 @@ def read_case(known: Analysis, marks: list[list[Mark]]) -> tuple[Patient, Case]:
         Evidence(mark.label, known.text[start:end], start, end)
         for ours in marks
         for mark in ours
-        if mark.label in DETAILS
+        if mark.label in DETAILS and not _is_fragment(chars, mark)
         for start, end in [known.reading.span(mark.start, mark.end)]
     ]
     outcomes = [one.label.lower() for one in evidence if one.label in OUTCOMES]
@@ -43,6 +45,12 @@ def read_case(known: Analysis, marks: list[list[Mark]]) -> tuple[Patient, Case]:
         outcomes[-1] if outcomes else None,
         evidence,
     )
+
+
+def _is_fragment(chars: str, mark: Mark) -> bool:
+    """An uncertain diagnosis that the lexicon lacks is mostly a piece of a title."""
+    is_uncertain = mark.label.endswith("DIAGNOSIS") and mark.score < _CERTAIN
+    return is_uncertain and chars[mark.start : mark.end] not in builtin_lexicon().terms
 
 
 def _diagnoses(known: Analysis, evidence: list[Evidence], label: str) -> list[str]:

@@ -7,6 +7,7 @@ from tcm_spacy.core.tables import DECLARED, Cells, Extracted, declare_safe, tabl
 from tcm_spacy.text.headings import section_of
 
 _STATED = {"syndrome": str, "principle": str}
+_CONCLUSIONS = ("诊断", "辨证", "治法")
 _CASE = {
     **{"sex": str, "age": float, "visits": int, "tcm_diagnosis": str, "western_diagnosis": str},
     **{**_STATED, "formula": str, "last_outcome": str},
@@ -18,14 +19,22 @@ _VISIT = {
 
 
 def _stated(record: Extracted) -> dict[int | None, dict[str, list[str]]]:
-    """For each visit, the syndromes and principles that the doctor states, outside commentary."""
-    stated: dict[int | None, dict[str, list[str]]] = {}
+    """For each visit, the syndromes and principles that the doctor states, outside commentary.
+
+    Those under their own heading, or after a word such as 证属 (the pattern is), are the
+    conclusion. The others are the doctor's reasoning, and count only where there is none.
+    """
+    found: dict[tuple[int | None, str], dict[bool, dict[str, None]]] = {}
     for entity in record.found["entities"]:
         kind, start = entity["label"].lower(), entity["start"]
-        is_held = entity["status"] != "absent" and entity["subject"] != "other"
-        if kind in _STATED and is_held and record.span_at("sections", start).get("name") != "按语":
-            names = stated.setdefault(_visit_at(record, start), {}).setdefault(kind, [])
-            names += [] if entity["normal"] in names else [entity["normal"]]
+        if kind in _STATED and entity["status"] != "absent" and entity["subject"] != "other":
+            section = record.span_at("sections", start).get("name")
+            if section != "按语":
+                groups = found.setdefault((_visit_at(record, start), kind), {})
+                groups.setdefault(section in _CONCLUSIONS, {})[entity["normal"]] = None
+    stated: dict[int | None, dict[str, list[str]]] = {}
+    for (visit, kind), groups in found.items():
+        stated.setdefault(visit, {})[kind] = list(groups[max(groups)])
     return stated
 
 

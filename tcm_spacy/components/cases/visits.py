@@ -20,6 +20,7 @@ _NAME = re.compile(
 )
 # 四诊 is left to the tagger, because it also means the four examinations.
 _HEADING = re.compile(r"[\n|](?=[【\[]?[二三五六七八九十复]{1,3}诊[:】\]])")
+_FURTHER_LIST = re.compile("第[二三]方|方[二三]|另")  # a second prescription at the same visit
 _FIRST = ("初诊", "首诊", "一诊")
 _NAME_WITHIN = 24  # characters from the start of the visit, which leaves room for a date
 _COUNT = re.compile(
@@ -46,7 +47,7 @@ def visit_starts(chars: str, marks: list[Mark]) -> list[int]:
     list_end = None
     for mark in marks:
         start = None
-        if mark.label == "VISIT":
+        if mark.label == "VISIT" and not _FURTHER_LIST.match(chars, mark.start):
             opening = chars[mark.start : mark.start + _NAME_WITHIN]
             name = _NAME.search(opening)
             if in_commentary or not (name or find_dates(opening)):

@@ -41,7 +41,7 @@ def read_list(chars: str, span: Span, limits: Span, own_names: Iterable[Span] = 
         for start, end, kind, dose in tokens_of(chars[first:last], own)
     ]
     items = _Reader(chars, _clipped(tokens, *span)).items
-    short = words("abbreviation")
+    short = () if any(item.dose for item in items) else words("abbreviation")
     return [i for i in items if i.dose or i.end - i.start > 1 or chars[i.start] in short]
 
 

@@ -45,7 +45,7 @@ class History:
             doubtful = False
         elif base and base.herbs and not treatment.joined:
             herbs = [replace(herb, inherited=True) for herb in base.herbs]
-            rows, doubtful, formula = treatment.herbs, base.doubtful, formula or base.formula
+            rows, doubtful, formula = treatment.herbs, base.doubtful, base.formula or formula
         else:  # its herbs are not in the text, and the changes alone would pass for the whole
             herbs, rows, doubtful = [], [], True
         if len(herbs) + len(rows) > _MOST_HERBS:

@@ -17,6 +17,7 @@ _CHANGES = {"PRESCRIBED": None, "ADDED": "added", "REMOVED": "removed", "ADJUSTE
 _TO_A_DOSE = re.compile("[至到为成→>改用]")
 _HALVED, _DOUBLED = re.compile("减半|减[去少]?一半"), re.compile("倍")
 _ADJOINS = re.compile(r"(?:[\d.一二两三四五六七八九十半]{1,4} ?[g克钱两分])?[,、 ]?")
+_JOINED_WITHIN = 6  # characters, as in 加减合用
 _CERTAIN = 0.95
 _FORMULA_ENDS = tuple("汤散丸饮煎丹膏方")
 
@@ -46,7 +47,8 @@ def read_treatment(
     ceilings = [*(mark.start for mark in lists[1:]), visit[1]]
     herbs: list[Written] = []
     named = (mark for mark in marks if mark.label == "FORMULA")
-    formulas = {span: None for mark in named for span in _formula_spans(known, mark)}
+    found_names = [span for mark in named for span in _formula_spans(known, mark)]
+    formulas = dict.fromkeys(_heading_lists(found_names, lists) or found_names)
     spans, joined, has_whole = list(formulas), False, False
     for mark, floor, ceiling in zip(lists, floors, ceilings, strict=False):
         if mark.label not in _CHANGES:
@@ -94,6 +96,20 @@ def _over_own_names(chars: str, mark: Mark, limits: Span, own_names: Iterable[Sp
 def _is_formula(name: str) -> bool:
     herb = herbs_named(name)[0]
     return herb.is_formula or (not herb.in_lexicon and name.endswith(_FORMULA_ENDS))
+
+
+def _heading_lists(formulas: list[Span], lists: list[Mark]) -> list[Span]:
+    """The formulas that written-out lists stand for: the last before each, and those joined to it.
+
+    Others that the visit names were only considered, or were given later.
+    """
+    kept = set()
+    for mark in lists:
+        at = bisect_left(formulas, (mark.start,)) - 1 if mark.label == "PRESCRIBED" else -1
+        while at >= 0 and formulas[at] not in kept:
+            kept.add(formulas[at])
+            at = at - 1 if formulas[at][0] - formulas[at - 1][1] <= _JOINED_WITHIN else -1
+    return sorted(kept)
 
 
 def _formula_spans(known: Analysis, mark: Mark) -> Iterator[Span]:

@@ -144,3 +144,13 @@ def test_no_herb_is_invented(visits, names, prefixes, between, ending):
     for herb in visits(text)[0]["herbs"]:
         assert text[herb["start"] : herb["end"]] == herb["text"]
         assert herb["normal"] in allowed or not herb["in_lexicon"]
+
+
+def test_two_lists_at_one_visit_are_one_prescription(visits):
+    text = "咳嗽。处以二方：\n第一方：\n桑叶10g 菊花10g\n第二方：\n杏仁10g\n上二方交替服。"
+    assert doses(visits(text)) == [NEXT]
+
+
+def test_a_formula_that_was_only_considered_is_not_the_visits(visits):
+    [visit] = visits("头痛。初拟桂枝汤，细审其脉浮紧无汗，乃用麻黄汤：麻黄9g，桂枝6g，杏仁9g。")
+    assert visit["formula"] == "麻黄汤"
