@@ -54,7 +54,7 @@ def _normal_forms() -> frozenset[str]:
 def _is_amount(number: float, *, is_named: bool) -> bool:
     """Large amounts are round, like 235,000. Any other large number may identify someone.
 
-    Beside a standard name, as of a lab test, a number may have one more digit.
+    With a standard name and unit, as of a lab test, a number may have one more digit.
     """
     is_round = abs(number) < 1e9 and float(f"{number:.3g}") == number
     return is_round or abs(number) < (10_000 if is_named else 1000)
@@ -165,6 +165,7 @@ class NoText:
         kept = {name: self._standard(cells.get(name)) for name in safe.terms}
         has_term = any(value for name, value in kept.items() if name != "section")
         is_named = any(isinstance(term, str) and term in _normal_forms() for term in kept.values())
+        is_named &= bool(kept.get("unit"))  # a bed number can follow the name of a test
         kept |= {name: cells[name] for name in self._passed[table]}
         for name in own:
             if (value := cells.get(name)) is None or name in kept:

@@ -50,7 +50,7 @@ def _patterns() -> tuple[re.Pattern[str], re.Pattern[str]]:
         # 百合 is the lily bulb, and not a hundred 合.
         rf"(?!百合)(?P<amount>{_RANGE.pattern}|数{_SPELT}?)余?\s?(?P<unit>{unit})(?![a-z])"
         rf"|(?:[^{HAN}\s,、;()]{{1,5}}(?:\s[\d.]{{1,3}})?\s?|\d[{HAN}](?=克)|(?=克))(?P<garbled>{metric})"
-        r"|(?P<bare>\d+(?:\.\d+)?)(?![\d.]| ?(?:次|小时|分钟|h|min|[剂帖付日天]))"
+        r"|(?P<bare>\d{1,3}(?:\.\d+)?)(?![\d.]| ?(?:次|小时|分钟|h|min|[剂帖付年月日天]))"
         rf"|(?P<one>[钱两])(?=半|五(?![{HAN}])|[一二三四五六七八]分)|(?<=各)(?P<spelt>{_SPELT}+)"
     )
 

@@ -18,6 +18,7 @@ _TO_A_DOSE = re.compile("[至到为成→>改用]")
 _HALVED, _DOUBLED = re.compile("减半|减[去少]?一半"), re.compile("倍")
 _ADJOINS = re.compile(r"(?:[\d.一二两三四五六七八九十半]{1,4} ?[g克钱两分])?[,、 ]?")
 _JOINED_WITHIN = 6  # characters, as in 加减合用
+_LEADS_TO_LIST = re.compile(r"(?:加减|加味|化裁)?[:(]\s?")
 _CERTAIN = 0.95
 _FORMULA_ENDS = tuple("汤散丸饮煎丹膏方")
 
@@ -48,6 +49,7 @@ def read_treatment(
     herbs: list[Written] = []
     named = (mark for mark in marks if mark.label == "FORMULA")
     found_names = [span for mark in named for span in _formula_spans(known, mark)]
+    found_names = found_names or [span for mark in lists for span in _formula_before(known, mark)]
     formulas = dict.fromkeys(_heading_lists(found_names, lists) or found_names)
     spans, joined, has_whole = list(formulas), False, False
     for mark, floor, ceiling in zip(lists, floors, ceilings, strict=False):
@@ -110,6 +112,18 @@ def _heading_lists(formulas: list[Span], lists: list[Mark]) -> list[Span]:
             kept.add(formulas[at])
             at = at - 1 if formulas[at][0] - formulas[at - 1][1] <= _JOINED_WITHIN else -1
     return sorted(kept)
+
+
+def _formula_before(known: Analysis, mark: Mark) -> list[Span]:
+    """A known formula directly before a list names it, even if the tagger has not marked it."""
+    terms = known.terms_in_reading
+    at = bisect_right(terms, mark.start, key=lambda term: term.end)
+    return [
+        term[:2]
+        for term in terms[max(at - 1, 0) : at]
+        if (term.label, mark.label) == ("FORMULA", "PRESCRIBED")
+        and _LEADS_TO_LIST.fullmatch(known.reading.chars, term.end, mark.start)
+    ]
 
 
 def _formula_spans(known: Analysis, mark: Mark) -> Iterator[Span]:

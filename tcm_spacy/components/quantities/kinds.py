@@ -77,7 +77,7 @@ def _any_cue() -> re.Pattern[str]:
 
 @cache
 def _cue() -> re.Pattern[str]:
-    rest = "[^,。;]{0,%d}$"
+    rest = "[^,。;\n]{0,%d}$"
     return re.compile(
         f"(?P<target>{any_of(words('target'))}{rest % 14})"
         f"|(?P<reference>{any_of(words('reference'))}{rest % 10})"

@@ -66,11 +66,11 @@ def _rows(record: Extracted) -> Iterable[Cells]:
 
 def _standard_word(text: str) -> str | None:
     """A unit, a measured property such as 直径 (diameter), or a result such as ++."""
-    from tcm_spacy.components.quantities.gaps import attribute_in
+    from tcm_spacy.components.quantities.names import words
     from tcm_spacy.components.quantities.units import is_listed_unit
 
     word = fold(text)
-    is_fixed = _RESULT.fullmatch(word) or attribute_in(word) == (0, len(word))
+    is_fixed = _RESULT.fullmatch(word) or word in words("attribute")
     return word if is_fixed or is_listed_unit(word) else None
 
 

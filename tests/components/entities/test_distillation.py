@@ -13,7 +13,7 @@ from tcm_spacy.components.entities.softmax_tags import SoftmaxTags
 from tcm_spacy.components.entities.training import distil
 from tcm_spacy.components.entities.training.distil import passages, teacher_labels, usable_passages
 from tcm_spacy.components.entities.training.formats import read_labels
-from tcm_spacy.components.entities.training.labelled import Labelled, write_docbin
+from tcm_spacy.components.entities.training.labelled import PASSAGE_LENGTH, Labelled, write_docbin
 
 CONFIGS = Path(__file__).parents[3] / "configs"
 DEV = "某男，四十岁。咳嗽十日，痰白而稀，背部怕冷，舌淡苔白滑，脉弦紧。"
@@ -34,7 +34,7 @@ def test_passages_lose_nothing_and_keep_to_their_length():
         text = "".join(rng.choices("痛。，\n", weights, k=rng.randrange(1500)))
         pieces = list(passages(text))
         assert "".join(pieces).replace("\n", "") == text.replace("\n", "")
-        assert all(0 < len(piece) <= distil.PASSAGE_LENGTH for piece in pieces)
+        assert all(0 < len(piece) <= PASSAGE_LENGTH for piece in pieces)
     assert all(piece.endswith("。") for piece in passages(DEV * 30))
 
 
