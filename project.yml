@@ -115,7 +115,7 @@ commands:
     script:
       - python -m tcm_spacy.components.syndrome.training.convert ${vars.syndrome_data} ${vars.made}/syndrome --unlabelled ${vars.unlabelled}
       - python -m spacy train configs/syndrome.cfg -o ${vars.runs}/syndrome --paths.train ${vars.made}/syndrome/train.jsonl --paths.dev ${vars.made}/syndrome/dev.jsonl --training.max_steps 500
-      - python -m tcm_spacy.components.syndrome.training.distil ${vars.runs}/syndrome/model-last ${vars.made}/syndrome ${vars.unlabelled}
+      - python -m tcm_spacy.components.syndrome.training.distil ${vars.runs}/syndrome/model-last ${vars.made}/syndrome ${vars.unlabelled} --every 2
       - python -m spacy train configs/syndrome.cfg -o ${vars.runs}/syndrome_distilled --paths.train ${vars.made}/syndrome/distilled.jsonl --paths.dev ${vars.made}/syndrome/dev.jsonl --training.max_steps 1000
       - python -m tcm_spacy.components.syndrome.training.rules ${vars.runs}/syndrome_distilled/model-last ${vars.made}/syndrome ${vars.runs}/syndrome/pipeline --teacher ${vars.runs}/syndrome/model-last ${vars.syndrome_args}
     deps: ["${vars.made}/yian", "${vars.syndrome_data}", assets/labels, tcm_spacy/components/syndrome/data, configs/syndrome.cfg]

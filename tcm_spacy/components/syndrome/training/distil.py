@@ -87,8 +87,11 @@ def _sorted_out(
     return [pair for pair in labelled if pair[0].clues], others
 
 
-def main(model: Path, corpus: Path, unlabelled: Path) -> None:
-    """UNLABELLED is JSONL of case records. If none is a training case, MODEL teaches alone."""
+def main(model: Path, corpus: Path, unlabelled: Path, every: int = 1) -> None:
+    """UNLABELLED is JSONL of case records. If none is a training case, MODEL teaches alone.
+
+    With --every 2, only each second taught visit is kept, so that the labelled cases count more.
+    """
     nlp = spacy.load(model)
     elements = nlp.get_pipe("tcm_syndrome").labels  # type: ignore[attr-defined]
     train, dev, test = (read_cases(corpus / f"{split}.jsonl") for split in SPLITS)
@@ -103,6 +106,7 @@ def main(model: Path, corpus: Path, unlabelled: Path) -> None:
     for case, row in zip(cases, scores.tolist(), strict=True):
         case.scores = {name: score for name, score in zip(elements, row, strict=True) if score}
     taught = [case for case, row in zip(cases, seen, strict=True) if row.any() and case.scores]
+    taught = taught[::every]
     write_cases(corpus / "distilled.jsonl", [*train, *taught])
     print(f"{len(taught)} visits taught, from {len(labelled)} labelled ones.")
 

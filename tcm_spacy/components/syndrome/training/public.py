@@ -22,7 +22,7 @@ NEAR_DUPLICATE = 0.6
 # another's wording, so held-out rows of theirs would flatter a model.
 _HELD_OUT = {"vignettes": 2, "tcm_sd_500": 2, "best4sdt": 3, "tcwmsdt": 3, "tcmeval_sdt": 3}
 _HELD_OUT |= {"labelled_books": 2}
-_REPEAT = {"vignettes": 3, "best4sdt": 2, "labelled_books": 2}
+_REPEAT = {"vignettes": 6, "best4sdt": 2, "labelled_books": 2}
 
 
 def _with(case: Case, names: Iterable[str]) -> Case:
