@@ -102,6 +102,7 @@ setup(
         "networkx>=3.6,<4",
         "numpy>=2.4",
         "olefile>=0.47",
+        "onnx>=1.24,<2",
         "onnxruntime>=1.32,<2",
         "opencc>=1.4.2,<2",
         "pandas>=3.1,<4",

@@ -4,17 +4,16 @@ ONNX Runtime spends far less than torch on each operation, which is most of the 
 text. A graph is built in memory when it is first needed, so nothing more is saved with a pipeline.
 """
 
-import struct
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from onnx import helper, numpy_helper
 from torch import Tensor, nn
 
 # The name of an input or of an earlier result, or else a constant.
 Operand = str | Tensor | NDArray[Any] | list[int]
 
-TYPES = {"float32": 1, "int8": 3, "int64": 7, "float64": 11}  # ONNX's numbers for them
 _OPERATOR_SETS = {"": 17, "com.microsoft": 1}
 _FORMAT_VERSION = 8
 
@@ -23,17 +22,19 @@ class Graph:
     """Collects operations, in the order in which they are to run."""
 
     def __init__(self, **inputs: str) -> None:
-        """Each keyword names an input, and gives its type as one of TYPES."""
-        self._parts = [_field(11, _declared(name, kind)) for name, kind in inputs.items()]
+        """Each keyword names an input, and gives its NumPy type, such as "float32"."""
+        self._inputs = [_declared(name, kind) for name, kind in inputs.items()]
+        self._nodes: list[Any] = []
+        self._constants: list[Any] = []
 
     def add(self, operator: str, *operands: Operand, **attributes: float | str | list[int]) -> str:
         """Add an operation, such as "Add" or "com.microsoft.Gelu", and name its result."""
-        inputs = [_field(1, self._name(operand)) for operand in operands]
+        inputs = [self._name(operand) for operand in operands]
         domain, _, kind = operator.rpartition(".")
-        result = f"result{len(self._parts)}"
-        node = [*inputs, _field(2, result), _field(4, kind), _field(7, domain)]
-        node += [_field(5, _attribute(name, value)) for name, value in attributes.items()]
-        self._parts.append(_field(1, b"".join(node)))
+        result = f"result{len(self._nodes)}"
+        self._nodes.append(
+            helper.make_node(kind, inputs, [result], None, None, domain, None, **attributes)
+        )
         return result
 
     def linear(self, rows: str, layer: Any) -> str:
@@ -56,13 +57,16 @@ class Graph:
         """An ONNX Runtime session whose one output is this result, of type float32."""
         import onnxruntime
 
-        graph = b"".join([*self._parts, _field(12, _declared(output, "float32"))])
-        sets = [_field(8, _field(1, name) + _field(2, n)) for name, n in _OPERATOR_SETS.items()]
+        outputs = [_declared(output, "float32")]
+        model = helper.make_model(
+            helper.make_graph(self._nodes, "graph", self._inputs, outputs, self._constants),
+            opset_imports=[helper.make_opsetid(*pair) for pair in _OPERATOR_SETS.items()],
+            ir_version=_FORMAT_VERSION,
+        ).SerializeToString()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # it then starts no threads, and survives a fork
         options.enable_cpu_mem_arena = options.enable_mem_pattern = False
         onnxruntime.disable_telemetry_events()
-        model = b"".join([_field(1, _FORMAT_VERSION), *sets, _field(7, graph)])
         return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"])
 
     def _name(self, operand: Operand) -> str:
@@ -70,11 +74,15 @@ class Graph:
             return operand
         array = operand.numpy(force=True) if isinstance(operand, Tensor) else operand
         array = np.array(array, np.int64) if isinstance(array, list) else array
-        name = f"constant{len(self._parts)}"
-        tensor = [_field(1, size) for size in array.shape]
-        tensor += [_field(2, TYPES[array.dtype.name]), _field(8, name), _field(9, array.tobytes())]
-        self._parts.append(_field(5, b"".join(tensor)))
+        name = f"constant{len(self._constants)}"
+        self._constants.append(numpy_helper.from_array(array, name))
         return name
+
+
+def _declared(name: str, kind: str) -> Any:
+    return helper.make_tensor_value_info(
+        name, helper.np_dtype_to_tensor_dtype(np.dtype(kind)), None
+    )
 
 
 class GraphModule(nn.Module):
@@ -106,31 +114,3 @@ class GraphModule(nn.Module):
 def _forget_session(module: Any, *_: Any) -> None:
     """The weights may be about to change, or have just changed."""
     module._session = None
-
-
-# A graph is a protocol buffer, with the field numbers of onnx.proto. The onnx package could write
-# it, but importing that takes half a second.
-
-
-def _declared(name: str, kind: str) -> bytes:
-    return _field(1, name) + _field(2, _field(1, _field(1, TYPES[kind])))
-
-
-def _attribute(name: str, value: float | str | list[int]) -> bytes:
-    if isinstance(value, list):
-        return _field(1, name) + b"".join(_field(8, item) for item in value) + _field(20, 7)
-    kind = {float: 1, int: 2, str: 3}[type(value)]
-    return _field(1, name) + _field(kind + 1, value) + _field(20, kind)
-
-
-def _field(number: int, value: float | str | bytes) -> bytes:
-    if isinstance(value, int):
-        return _varint(number << 3) + _varint(value % 2**64)
-    if isinstance(value, float):
-        return _varint(number << 3 | 5) + struct.pack("<f", value)
-    data = value.encode() if isinstance(value, str) else value
-    return _varint(number << 3 | 2) + _varint(len(data)) + data
-
-
-def _varint(value: int) -> bytes:
-    return bytes([value]) if value < 128 else bytes([value & 127 | 128]) + _varint(value >> 7)
