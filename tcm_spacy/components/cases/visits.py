@@ -21,6 +21,7 @@ _NAME = re.compile(
 # 四诊 is left to the tagger, because it also means the four examinations.
 _HEADING = re.compile(r"[\n|](?=[【\[]?[二三五六七八九十复]{1,3}诊[:】\]])")
 _FURTHER_LIST = re.compile("第[二三]方|方[二三]|另")  # a second prescription at the same visit
+_NO_VISIT = ("出院", "随访", "追访")  # a discharge and a follow-up
 _FIRST = ("初诊", "首诊", "一诊")
 _NAME_WITHIN = 24  # characters from the start of the visit, which leaves room for a date
 _COUNT = re.compile(
@@ -112,7 +113,7 @@ def _named(known: Analysis, start: int, end: int, last: int) -> tuple[int, str |
 
 def _date(chars: str, marks: list[Mark]) -> Date | None:
     for mark in marks:
-        if mark.label == "DATE":
+        if mark.label == "DATE" and not chars.startswith(_NO_VISIT, mark.end):
             # The words around it can complete the date, or show it to be a lunar one.
             first = max(mark.start - 12, 0)
             for start, end, date in find_dates(chars[first : mark.end + 6]):

@@ -50,6 +50,10 @@ def test_the_patient(read, opening, sex, age):
     assert read(f"{opening}，头痛三天。")["patient"] == {"sex": sex, "age": age}
 
 
+def test_a_discharge_does_not_date_a_visit(read):
+    assert [visit["date"] for visit in read("患者因发热入院。3月5日出院。")["visits"]] == [None]
+
+
 def test_the_tables_of_a_case(nlp):
     tables = extract_dataframes(pd.DataFrame({"医案": [CASE], "医生": ["甲"]}), "医案", nlp=nlp)
     [case] = tables["cases"].to_dict("records")
