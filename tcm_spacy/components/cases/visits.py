@@ -113,11 +113,12 @@ def _named(known: Analysis, start: int, end: int, last: int) -> tuple[int, str |
 
 def _date(chars: str, marks: list[Mark]) -> Date | None:
     for mark in marks:
-        if mark.label == "DATE" and not chars.startswith(_NO_VISIT, mark.end):
+        if mark.label == "DATE":
             # The words around it can complete the date, or show it to be a lunar one.
             first = max(mark.start - 12, 0)
             for start, end, date in find_dates(chars[first : mark.end + 6]):
-                if first + start < mark.end and mark.start < first + end:
+                is_marked = first + start < mark.end and mark.start < first + end
+                if is_marked and not chars.startswith(_NO_VISIT, first + end):
                     return date
     return None
 
