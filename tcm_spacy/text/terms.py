@@ -15,7 +15,8 @@ from tcm_spacy.text.word_lists import WordLists, installed
 
 _Candidate = tuple[int, int, str, str]
 _INNER_DENIAL = re.compile(
-    "(?:无|未见)(?:明显)?|(?P<single>已?不(?=[痛疼胀肿咳渴苦干痒红呕吐晕泻满麻]+$))"
+    "(?:无|未见|没有|未诉|未感|未出现)(?:明显)?"
+    "|(?P<single>已?不(?=[痛疼胀肿咳渴苦干痒红呕吐晕泻满麻]+$))"
 )
 
 

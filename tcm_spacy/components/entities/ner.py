@@ -1,5 +1,6 @@
 """`tcm_ner`: entities by character encoder, BiLSTM and CRF."""
 
+import unicodedata
 from collections.abc import Callable, Iterable
 from itertools import islice
 from typing import Any
@@ -113,6 +114,8 @@ class EntityRecognizer(SpanTagger):
 
 def _mended(folded: str, start: int, end: int, label: str) -> LabelledSpan:
     """Move an edge that cuts a word or a pair of brackets: 赭(石 becomes 赭(石)."""
+    if end - start > 1 and unicodedata.category(folded[start]) == "So":  # such as a tick box
+        start += 1
     if start and folded.startswith(_KINDS_WITHOUT, start - 1):
         start -= 1
     elif start and end - start > 2 and folded.startswith(_CUES, start - 1):

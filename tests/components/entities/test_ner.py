@@ -210,3 +210,12 @@ def test_a_diagnosis_keeps_its_name_where_the_symptom_has_another(nlp, text, nor
 @pytest.mark.parametrize("text", ["头痛", "咳嗽。", "主诉：胃痛"])
 def test_a_bare_complaint_is_a_symptom(nlp, text):
     assert [ent.label_ for ent in nlp(text).ents] == ["SYMPTOM"]
+
+
+@pytest.mark.parametrize("text", ["腹部没有疼痛，乏力", "下肢没有浮肿", "胸部未感疼痛"])
+def test_a_denial_inside_a_symptom_denies_it(nlp, text):
+    assert nlp(text).ents[0]._.assertion.status == "absent"
+
+
+def test_a_tick_box_is_no_part_of_a_symptom(nlp):
+    assert [ent.text for ent in nlp("☐头晕 ☑恶心").ents] == ["头晕", "恶心"]
