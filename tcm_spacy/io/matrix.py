@@ -1,24 +1,18 @@
 """The matrix of terms by record or by visit, and how often each term occurs."""
 
-import json
 from collections import Counter
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import Any
 
 import pyarrow as pa
 
-from tcm_spacy.core.tables import DECLARED, Extracted
-from tcm_spacy.io.tables import Batch, Rows, Term, TermsFound
+from tcm_spacy.core.tables import DECLARED
+from tcm_spacy.io.spool import Spool
+from tcm_spacy.io.tables import Batch, Rows, Term
 
 _ROWS_AT_ONCE = 500
-
-
-def terms_of(record: Extracted) -> set[Term]:
-    """The terms that the features count for this record."""
-    return TermsFound.of(record).in_record
 
 
 def commonest(counts: Counter[Any]) -> list[tuple[Any, int]]:
@@ -42,7 +36,7 @@ class Matrix:
         self._by_visit = by == "visit"
         self._records: Counter[Term] = Counter()
         self._rows_with: dict[str, Counter[str]] = {kind: Counter() for kind in DECLARED.term_kinds}
-        self._spool = TemporaryFile("w+", encoding="utf-8", dir=folder)  # noqa: SIM115
+        self._spool = Spool(folder)
 
     def add(self, batch: Batch) -> None:
         for found in batch.terms:
@@ -56,7 +50,7 @@ class Matrix:
                 for kind, name in terms:
                     self._rows_with[kind][name] += 1
                 names = [f"{kind}:{name}" for kind, name in terms]
-                print(json.dumps([cells, names]), file=self._spool)
+                self._spool.append([cells, names])
 
     def note(self) -> str | None:
         counts = [len(terms) for terms in self._rows_with.values()]
@@ -89,8 +83,7 @@ class Matrix:
             yield "matrix", schema, some
 
     def _rows(self, columns: dict[str, int]) -> Iterator[list[Any]]:
-        self._spool.seek(0)
-        for keys, names in map(json.loads, self._spool):
+        for keys, names in self._spool:
             row = keys + [0] * len(columns)
             for name in columns.keys() & names:
                 row[columns[name]] = 1

@@ -9,12 +9,13 @@ from tcm_spacy.io.readers import BadRow
 from tcm_spacy.io.tables import Batch
 from tcm_spacy.mining.settings import Settings
 from tcm_spacy.mining.study import Study
-from tcm_spacy.mining.visits import Visit, visits_of
+from tcm_spacy.mining.visit_store import VisitStore
+from tcm_spacy.mining.visits import visits_of
 
 
 @contextmanager
 def sparing_collections() -> Iterator[None]:
-    """A study keeps millions of small objects, and searching them for cycles doubles its time."""
+    """A table of herbs makes millions of objects. Searching them for cycles doubles the time."""
     usual = gc.get_threshold()
     gc.set_threshold(100_000, 100, 100)
     try:
@@ -28,7 +29,7 @@ class Collector:
 
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
-        self._visits: list[Visit] = []
+        self._visits = VisitStore()
         self.bad_rows: list[BadRow] = []
         self._last: Batch | None = None
 
@@ -38,7 +39,7 @@ class Collector:
             self._last = batch
             self.bad_rows += batch.bad_rows
             for record in batch.records:
-                self._visits += visits_of(record, self._settings.by)
+                self._visits.add(visits_of(record, self._settings.by))
 
     @cached_property
     def study(self) -> Study:

@@ -1,6 +1,6 @@
 """Which herbs go with a finding, a group or a change: odds ratios, and corrected p-values."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.stats import chi2, false_discovery_control, fisher_exact, norm
 
-from tcm_spacy.mining.incidence import Incidence
-from tcm_spacy.mining.selection import FollowUp
-from tcm_spacy.mining.visits import COMPARED_KINDS, Visit
+from tcm_spacy.mining.incidence import Incidence, NameRows
+from tcm_spacy.mining.tallies import Columns
+from tcm_spacy.mining.visits import COMPARED_KINDS
 
 # These bounds look only at totals, so that choosing what to test cannot bias the p-values.
 FEWEST_TESTED = 5
@@ -46,38 +46,33 @@ class Comparison(NamedTuple):
     test: str
 
 
-def by_finding(visits: Sequence[Visit]) -> list[Comparison]:
-    herbs = Incidence([visit.names for visit in visits])
-    return [
-        row
-        for kind in COMPARED_KINDS
-        for row in _compare(kind, [visit.stated(kind) for visit in visits], herbs)
-    ]
+def by_finding(visits: Columns) -> list[Comparison]:
+    herbs = Incidence(visits["herbs"])
+    return [row for kind in COMPARED_KINDS for row in _compare(kind, visits[kind], herbs)]
 
 
-def by_group(visits: Sequence[Visit]) -> list[Comparison]:
+def by_group(visits: Columns) -> list[Comparison]:
     """Each group against all the others."""
-    herbs = Incidence([visit.names for visit in visits])
-    return _compare("group", [[visit.group] for visit in visits], herbs)
+    return _compare("group", visits["group"], Incidence(visits["herbs"]))
 
 
-def by_change(follow_ups: Sequence[FollowUp]) -> Iterator[Comparison]:
+def by_change(follow_ups: Columns) -> Iterator[Comparison]:
     """Only a herb that was not given can be added, and only one that was can be removed."""
-    before = [follow_up.before for follow_up in follow_ups]
     for change in ("added", "removed"):
-        herbs = Incidence([getattr(follow_up, change) for follow_up in follow_ups])
-        given = Incidence(before, herbs.names[:TESTED_HERBS]).matrix.toarray().astype(bool)
-        possible = given if change == "removed" else ~given
+        herbs = Incidence(follow_ups[change])
+        given = Incidence(follow_ups["before"], herbs.names[:TESTED_HERBS])
         for event in ("appeared", "gone"):
-            symptoms = [getattr(follow_up, event) for follow_up in follow_ups]
-            yield from _compare(f"{event}_{change}", symptoms, herbs, possible)
+            kind, symptoms = f"{event}_{change}", follow_ups[event]
+            yield from _compare(kind, symptoms, herbs, given, among_given=change == "removed")
 
 
 def _compare(
     kind: str,
-    stated: Sequence[Collection[str]],
+    stated: NameRows,
     herbs: Incidence,
-    possible: NDArray[np.bool_] | None = None,
+    given: Incidence | None = None,
+    *,
+    among_given: bool = False,
 ) -> list[Comparison]:
     """Test each common term against each common herb, and correct for the number of tests.
 
@@ -85,18 +80,19 @@ def _compare(
         kind: The name of this family of tests.
         stated: The terms of each row of `herbs`.
         herbs: The herbs of each row.
-        possible: [row, herb], false where a row is to be left out of that herb's tests.
+        given: For follow-ups, which of the tested herbs each row had at the visit before.
+        among_given: Whether a herb is tested in the rows that had it, or else in the others.
     """
     terms = Incidence(stated)
     has_term, has_herb = terms.matrix[:, :TESTED_TERMS], herbs.matrix[:, :TESTED_HERBS]
-    if possible is None:
-        possible = np.ones(has_herb.shape, bool)
+    with_term, total = terms.counts[:TESTED_TERMS, None], np.array(terms.total)
+    if given:
+        with_both = (has_term.T @ given.matrix).toarray()
+        with_term = with_both if among_given else with_term - with_both
+        total = given.counts if among_given else total - given.counts
     # Each of these is [term, herb].
     both, with_term, with_herb, total = np.broadcast_arrays(
-        (has_term.T @ has_herb).toarray(),
-        has_term.T @ possible,
-        herbs.counts[:TESTED_HERBS],
-        possible.sum(axis=0),
+        (has_term.T @ has_herb).toarray(), with_term, herbs.counts[:TESTED_HERBS], total
     )
     is_common = np.minimum(with_term, with_herb) >= FEWEST_TESTED
     tested = is_common & (np.maximum(with_term, with_herb) < total)

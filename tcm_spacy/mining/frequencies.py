@@ -3,14 +3,14 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from tcm_spacy.io.matrix import commonest
-from tcm_spacy.mining.visits import Herb, Visit
+from tcm_spacy.mining.tallies import Tallies
+from tcm_spacy.mining.visits import Herb
 from tcm_spacy.text.tables import data_rows
 
 # Every value of each property, in the order in which the textbooks list them.
@@ -86,8 +86,8 @@ def properties_of(herb: str) -> list[tuple[str, str]]:
     ]
 
 
-def frequencies(visits: Sequence[Visit], uses: Counter[Herb]) -> Iterator[Frequency]:
-    """`uses` counts the herbs of `visits`."""
+def frequencies(tallies: Tallies) -> Iterator[Frequency]:
+    uses, total = tallies.uses, len(tallies.herbs)
     counts: Counter[str] = Counter()
     forms: defaultdict[str, Counter[str]] = defaultdict(Counter)
     for herb, count in uses.items():
@@ -95,23 +95,14 @@ def frequencies(visits: Sequence[Visit], uses: Counter[Herb]) -> Iterator[Freque
         if herb.processing:
             forms[herb.name][herb.processing] += count
     unknown = {herb.name for herb in uses if not herb.in_lexicon}
-    cases = _cases_by_herb(visits)
     for name, count in commonest(counts):
         cells = [cell.replace("|", "、") for cell in _property_rows().get(name, ())]
         nature, flavours, meridians = cells or (None, None, None)
         processing = "; ".join(f"{form} {n}" for form, n in commonest(forms[name])) or None
         yield Frequency(
-            name, count, count / len(visits), len(visits), cases[name],
+            name, count, count / total, total, tallies.cases_by_herb[name],
             nature, flavours, meridians, processing, name not in unknown,
         )  # fmt: skip
-
-
-def _cases_by_herb(visits: Sequence[Visit]) -> Counter[str]:
-    """The visits of a case come one after another."""
-    cases: Counter[str] = Counter()
-    for _, case in groupby(visits, key=lambda visit: visit.case):
-        cases.update({herb.name for visit in case for herb in visit.herbs})
-    return cases
 
 
 def doses_of(uses: Counter[Herb]) -> Doses:
@@ -153,11 +144,7 @@ def profiles(herbs: Sequence[Frequency]) -> Iterator[Profile]:
             yield Profile(name, value, count, count / total, total, kinds[name, value])
 
 
-def group_frequencies(visits: Sequence[Visit]) -> Iterator[GroupFrequency]:
-    sizes = Counter(visit.group for visit in visits if visit.group)
-    herbs: defaultdict[str, Counter[str]] = defaultdict(Counter)
-    for visit in visits if sizes else ():
-        herbs[visit.group].update(visit.names)
-    for group, size in sorted(sizes.items()):
-        for name, count in commonest(herbs[group]):
+def group_frequencies(tallies: Tallies) -> Iterator[GroupFrequency]:
+    for group, size in sorted(tallies.groups.items()):
+        for name, count in commonest(tallies.herbs_by_group[group]):
             yield GroupFrequency(group, name, count, count / size, size)

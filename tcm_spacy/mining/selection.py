@@ -1,8 +1,9 @@
 """Which visits a study counts, and why the others are left out."""
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from enum import StrEnum
+from itertools import pairwise
 from typing import NamedTuple
 
 from tcm_spacy.mining.visits import LASTING_KINDS, Visit
@@ -18,7 +19,6 @@ class Status(StrEnum):
 class FollowUp(NamedTuple):
     """A prescription set against that of the visit before."""
 
-    visit: Visit
     added: set[str]
     removed: set[str]
     before: list[str]  # the herbs of the visit before
@@ -26,39 +26,30 @@ class FollowUp(NamedTuple):
     gone: set[str]  # symptoms that the patient had, and is now said not to have
 
 
-@dataclass
-class Selection:
-    visits: list[tuple[Visit, Status]] = field(default_factory=list)
-    counted: list[Visit] = field(default_factory=list)
+class Selected(NamedTuple):
+    """A visit, and the part that it has in a study."""
+
+    visit: Visit
+    status: Status
     # A patient's visits resemble each other, so a test that took them all would find too much.
-    # These are the first counted prescription of each case, and of each case within a group.
-    one_a_case: list[Visit] = field(default_factory=list)
-    one_a_case_and_group: list[Visit] = field(default_factory=list)
-    follow_ups: list[FollowUp] = field(default_factory=list)
-    cases: int = 0
-    joined_records: int = 0  # records that went on with the case of an earlier one
+    is_tested: bool  # it is the first counted prescription of its case
+    is_tested_by_group: bool  # or of its case within its group
+    follow_up: FollowUp | None
 
 
-def select(visits: Iterable[Visit], which: str) -> Selection:
-    """Sort visits, in the order of the input, into those that are counted and the rest."""
-    cases: dict[Hashable, list[Visit]] = {}
-    for visit in visits:
-        cases.setdefault(visit.case, []).append(visit)
-    selection = Selection(cases=len(cases))
-    for stated in cases.values():
-        case = list(_with_lasting_findings(stated))
-        statuses = [
-            _status(visit, is_wanted=which == "all" or (at == 0 and visit.number == 1))
-            for at, visit in enumerate(case)
-        ]
-        counted = [v for v, status in zip(case, statuses, strict=True) if status is Status.counted]
-        selection.visits += zip(case, statuses, strict=True)
-        selection.counted += counted
-        selection.one_a_case += counted[:1]
-        selection.one_a_case_and_group += {v.group: v for v in counted[::-1] if v.group}.values()
-        selection.follow_ups += _follow_ups(case)
-        selection.joined_records += len({visit.record for visit in case}) - 1
-    return selection
+def select(stated: Sequence[Visit], which: str) -> list[Selected]:
+    """Sort the visits of one case into those that are counted and the rest."""
+    case = list(_with_lasting_findings(stated))
+    selected = []
+    groups: set[str] = set()  # of the counted visits so far
+    for at, (visit, follow_up) in enumerate(zip(case, _follow_ups(case), strict=True)):
+        status = _status(visit, is_wanted=which == "all" or (at == 0 and visit.number == 1))
+        is_first = status is Status.counted and visit.group not in groups
+        is_tested, is_tested_by_group = is_first and not groups, is_first and bool(visit.group)
+        selected.append(Selected(visit, status, is_tested, is_tested_by_group, follow_up))
+        if is_first:
+            groups.add(visit.group)
+    return selected
 
 
 def _status(visit: Visit, *, is_wanted: bool) -> Status:
@@ -79,13 +70,16 @@ def _with_lasting_findings(case: Sequence[Visit]) -> Iterator[Visit]:
         yield visit
 
 
-def _follow_ups(case: Sequence[Visit]) -> Iterator[FollowUp]:
-    """A symptom that is merely not mentioned again has not gone."""
+def _follow_ups(case: Sequence[Visit]) -> Iterator[FollowUp | None]:
+    """One for each visit. A symptom that is merely not mentioned again has not gone."""
+    yield None
     had = set(case[0].stated("symptom"))
-    for at, visit in enumerate(case[1:]):
-        earlier, present = case[at], set(visit.stated("symptom"))
+    for earlier, visit in pairwise(case):
+        present = set(visit.stated("symptom"))
         if all(one.herbs and not one.doubtful for one in (earlier, visit)):
             before, now = earlier.names, set(visit.names)
             added, removed = now.difference(before), set(before) - now
-            yield FollowUp(visit, added, removed, before, present - had, had & set(visit.absent))
+            yield FollowUp(added, removed, before, present - had, had & set(visit.absent))
+        else:
+            yield None
         had = had.difference(visit.absent) | present

@@ -1,14 +1,13 @@
 """A whole study: every statistic over one choice of visits."""
 
-from collections import Counter
-from collections.abc import Iterable
-from itertools import chain
+from collections.abc import Iterable, Iterator, Sequence
 
 from tcm_spacy.io.readers import InputError
 from tcm_spacy.mining import comparisons, frequencies, network, rules
 from tcm_spacy.mining.incidence import Incidence
-from tcm_spacy.mining.selection import Status, select
+from tcm_spacy.mining.selection import Selected, Status, select
 from tcm_spacy.mining.settings import FEWEST_PRESCRIPTIONS, Settings
+from tcm_spacy.mining.tallies import Tallies
 from tcm_spacy.mining.visits import Visit
 
 _SMALL_STUDY = 30  # prescriptions
@@ -22,21 +21,26 @@ class Study:
     """Everything is worked out when this is made.
 
     Args:
-        visits: The visits of all the records, in the order of the input.
+        cases: The visits of each case, in the order of the input. They are read more than once.
         settings: Which of them to count, and the thresholds.
     """
 
-    def __init__(self, visits: Iterable[Visit], settings: Settings) -> None:
-        self.settings = settings
-        self.selection = selection = select(visits, settings.visits)
-        self.statuses = Counter(status for _, status in selection.visits)
-        counted = selection.counted
-        self.total = len(counted)
+    def __init__(self, cases: Iterable[Sequence[Visit]], settings: Settings) -> None:
+        self._cases, self.settings = cases, settings
+        self._tallies = tallies = Tallies()
+        for case in cases:
+            tallies.add(select(case, settings.visits))
+        self.statuses, self.uses, self.groups = tallies.statuses, tallies.uses, tallies.groups
+        self.total = len(tallies.herbs)
         self.is_too_small = self.total < FEWEST_PRESCRIPTIONS
-        self.uses = Counter(chain.from_iterable(visit.herbs for visit in counted))
-        self.groups = Counter(visit.group for visit in counted if visit.group)
+        # How many prescriptions each family of comparisons has.
+        self.compared = {
+            "tested": len(tallies.tested["herbs"]),
+            "tested_by_group": len(tallies.tested_by_group["herbs"]),
+            "follow_ups": len(tallies.follow_ups["before"]),
+        }
 
-        herbs = Incidence([visit.names for visit in counted])
+        herbs = Incidence(tallies.herbs)
         # The sets come first, so that a support that is too low is refused at once.
         self.support = settings.min_support
         if self.support is None:
@@ -46,32 +50,37 @@ class Study:
         self.sets = rules.set_rows(herbs, sets)
         self.rules = rules.rule_rows(herbs, sets, settings.min_confidence)
 
-        self.frequencies = list(frequencies.frequencies(counted, self.uses))
+        self.frequencies = list(frequencies.frequencies(tallies))
         self.doses = frequencies.doses_of(self.uses)
         self.dose_summaries = list(frequencies.dose_summaries(self.doses, self.uses))
         self.profiles = list(frequencies.profiles(self.frequencies))
-        self.group_frequencies = list(frequencies.group_frequencies(counted))
+        self.group_frequencies = list(frequencies.group_frequencies(tallies))
 
         self.pairs = network.pairs(herbs)
         grams = {row.herb: row.median for row in self.dose_summaries if row.unit == "g"}
         self.core = network.core(herbs, self.pairs, grams)
+        self._with_whole_core = herbs.rows_with(row.herb for row in self.core)
         self.tree = network.cluster_tree(herbs)
         self.clusters = network.clusters(herbs, self.tree, settings.clusters)
 
-        self.by_finding = comparisons.by_finding(selection.one_a_case)
-        self.by_group = comparisons.by_group(selection.one_a_case_and_group)
-        self.by_change = list(comparisons.by_change(selection.follow_ups))
+        self.by_finding = comparisons.by_finding(tallies.tested)
+        self.by_group = comparisons.by_group(tallies.tested_by_group)
+        self.by_change = list(comparisons.by_change(tallies.follow_ups))
+
+    def visits(self) -> Iterator[Selected]:
+        """Every visit, counted or not."""
+        for case in self._cases:
+            yield from select(case, self.settings.visits)
 
     @property
     def summary(self) -> dict[str, int | float | None]:
         """The denominators, what was left out of them, and the thresholds."""
-        selection, uses, statuses = self.selection, self.uses, self.statuses
-        core = {row.herb for row in self.core}
+        uses, statuses = self.uses, self.statuses
         return {
-            "cases": selection.cases,
-            "visits": len(selection.visits),
+            "cases": self._tallies.cases,
+            "visits": statuses.total(),
             "prescriptions_counted": self.total,
-            "cases_counted": len(selection.one_a_case),
+            "cases_counted": self.compared["tested"],
             "left_out_later_visits": statuses[Status.later_visit],
             "left_out_doubtful": statuses[Status.doubtful],
             "left_out_no_herbs": statuses[Status.no_herbs],
@@ -83,11 +92,9 @@ class Study:
             "uses_without_properties": sum(
                 row.prescriptions for row in self.frequencies if row.nature is None
             ),
-            "prescriptions_with_whole_core": sum(
-                core.issubset(visit.names) for visit in selection.counted if core
-            ),
+            "prescriptions_with_whole_core": self._with_whole_core,
             "prescriptions_in_a_group": self.groups.total(),
-            "follow_ups_compared": len(selection.follow_ups),
+            "follow_ups_compared": self.compared["follow_ups"],
             "min_support": self.support,
             "min_confidence": self.settings.min_confidence,
             "max_set_size": self.settings.max_set_size,
@@ -115,20 +122,20 @@ class Study:
 
     def counted(self) -> str:
         return (
-            f"Counted {self.total:,} prescriptions of {len(self.selection.one_a_case):,} case(s), "
+            f"Counted {self.total:,} prescriptions of {self.compared['tested']:,} case(s), "
             f"at {self.settings.visits} visits. {self._left_out()}"
         )
 
     def warnings(self) -> list[str]:
         """What a reader of the figures must know."""
-        selection, notes = self.selection, []
+        tallies, notes = self._tallies, []
         if self.total < _SMALL_STUDY:
             notes.append("With so few prescriptions, rules and clusters may be chance.")
-        if selection.cases == 1:
+        if tallies.cases == 1:
             notes.append("They are all of one case. If it is a book, add --split cases.")
-        if selection.joined_records:
+        if tallies.joined_records:
             notes.append(
-                f"{selection.joined_records:,} row(s) repeat an id, and are taken as later "
+                f"{tallies.joined_records:,} row(s) repeat an id, and are taken as later "
                 "visits of that patient."
             )
         if self.support is None:

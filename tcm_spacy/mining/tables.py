@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import islice
 from typing import Any, NamedTuple, get_args, get_type_hints
 
 import pyarrow as pa
@@ -17,6 +18,7 @@ from tcm_spacy.mining.visits import FINDING_KINDS, Herb
 
 LIST_SEPARATOR = "、"
 VISIT_TABLE = "mined_visits"
+_ROWS_AT_ONCE = 2000
 _ARROW_TYPES = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
 
 
@@ -73,7 +75,8 @@ def result_tables(study: Study) -> Iterator[NamedTable]:
         yield _table(name, row_type, rows, visits=visits.get(attribute, chosen))
 
 
-def visit_table(study: Study) -> NamedTable:
+def visit_table(study: Study) -> Iterator[NamedTable]:
+    """The table in pieces, since it has a row for every visit."""
     rows = (
         (
             *(visit.record, visit.id, visit.number, status.value, visit.group),
@@ -81,9 +84,10 @@ def visit_table(study: Study) -> NamedTable:
             *(tuple(visit.stated(kind)) for kind in FINDING_KINDS),
             tuple(visit.absent),
         )
-        for visit, status in study.selection.visits
+        for visit, status, *_ in study.visits()
     )
-    return _table(VISIT_TABLE, MinedVisit, rows)
+    while some := list(islice(rows, _ROWS_AT_ONCE)):
+        yield _table(VISIT_TABLE, MinedVisit, some)
 
 
 def errors_table(bad_rows: list[BadRow]) -> NamedTable:

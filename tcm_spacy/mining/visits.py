@@ -70,7 +70,7 @@ def _elements_of(syndrome: str) -> list[str]:
     return elements_named(syndrome, "SYNDROME")
 
 
-@lru_cache(maxsize=1 << 16)  # equal herbs share one object, or a million would fill the memory
+@lru_cache(maxsize=1 << 14)
 def _herb(
     normal: str,
     dose: float | None,

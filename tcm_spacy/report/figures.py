@@ -105,12 +105,11 @@ def drawn(study: Study, *, linked: bool = False) -> Iterator[tuple[str, str]]:
     core = [row.herb for row in study.core]
     yield "herb_network", svg("network", nodes=nodes, edges=edges, core=core)
     yield "herb_clusters", svg("clusters", branches=_branches(study))
-    selection = study.selection
     for name, title, tested, among in (
         ("herbs_by_finding", "证候、症状与用药", study.by_finding, "tested"),
         ("herb_changes", "症状变化与加减", study.by_change, "follow_ups"),
     ):
-        count = len(selection.one_a_case if among == "tested" else selection.follow_ups)
+        count = study.compared[among]
         rows = [row for row in favoured(tested) if row.p_adjusted < SIGNIFICANT]
         note = f"{chinese(among)}，{count:,} 张；{len(tested):,} 项比较中，"
         note += f"用得更多且校正后 P<{SIGNIFICANT} 的有 {len(rows):,} 项"

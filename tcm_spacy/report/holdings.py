@@ -3,12 +3,10 @@
 import random
 from collections.abc import Iterator
 from pathlib import Path
-from tempfile import TemporaryFile
-
-from pydantic_core import from_json, to_json
 
 from tcm_spacy.core.tables import Cells, Extracted
 from tcm_spacy.io.matrix import Term
+from tcm_spacy.io.spool import Spool
 
 
 class Holdings:
@@ -24,7 +22,7 @@ class Holdings:
         self._sample: list[int] = []
         self._doubtful: list[int] = []
         self._random = random.Random(0)  # the same input gives the same report
-        self._spool = TemporaryFile(dir=folder)  # noqa: SIM115
+        self._spool = Spool(folder)
 
     def offer(self, record: Extracted, terms: set[Term], *, has_doubts: bool) -> None:
         if not self._most:
@@ -37,9 +35,7 @@ class Holdings:
         if has_doubts:
             self._doubtful.append(record.number)
         if slot < self._most or has_doubts:
-            # Several times as fast as the standard library's JSON.
-            whole = to_json([record.id, sorted(terms), record.found])
-            self._spool.write(b"%d %b\n" % (record.number, whole))
+            self._spool.append([record.number, record.id, sorted(terms), record.found])
 
     @property
     def numbers(self) -> set[int]:
@@ -48,12 +44,7 @@ class Holdings:
     def __iter__(self) -> Iterator[tuple[int, str, list[Term], Cells]]:
         """The number, id, terms and results of each record that is held, in order."""
         held = self.numbers
-        self._spool.seek(0)
-        for line in self._spool:
-            number, _, whole = line.partition(b" ")
-            if int(number) in held:
-                key, terms, found = from_json(whole)
-                yield int(number), key, terms, found
+        return (record for record in self._spool if record[0] in held)
 
     def close(self) -> None:
         self._spool.close()

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -100,8 +101,7 @@ def mine(
     for note in (*notes, *study.warnings()):
         warnings.warn(note, stacklevel=2)
     sink = MemorySink()
-    for table in tables.result_tables(study):
+    for table in chain(tables.result_tables(study), tables.visit_table(study)):
         sink.append(*table)
-    sink.append(*tables.visit_table(study))
     sink.append(*tables.errors_table(collector.bad_rows))
     return sink.frames()

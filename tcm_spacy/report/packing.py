@@ -1,19 +1,23 @@
 """The data that the page's script reads. It is compressed, and unpacked only when needed."""
 
-import json
 import zlib
 from base64 import b64encode
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
-from itertools import count, islice
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing
+from itertools import islice
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import Any
 
+from pydantic_core import to_json
+
 from tcm_spacy.core.tables import Cells
+from tcm_spacy.io.spool import Spool
+from tcm_spacy.io.tables import Term
 from tcm_spacy.mining.frequencies import properties_of
+from tcm_spacy.mining.incidence import Numbering
 from tcm_spacy.mining.study import Study
-from tcm_spacy.report.addresses import DoseLabels, label, labelled_visits, property_name
+from tcm_spacy.report.addresses import DoseLabels, label, property_name, visit_labels
 from tcm_spacy.report.holdings import Holdings
 from tcm_spacy.report.marking import names_of
 from tcm_spacy.report.record import record_html
@@ -22,12 +26,21 @@ from tcm_spacy.text.folding import fold
 from tcm_spacy.text.lexicon import builtin_lexicon
 
 BLOCK = 50  # records that are unpacked together
+_COMPRESSION = 6
 _OPENING = 30  # characters of a record that its entry in the list shows
 
 
-def _packed(value: Any) -> str:
-    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-    return b64encode(zlib.compress(text.encode(errors="replace"))).decode()
+def _packed(pieces: Iterable[bytes]) -> str:
+    compressor = zlib.compressobj(_COMPRESSION)
+    return b64encode(b"".join([*map(compressor.compress, pieces), compressor.flush()])).decode()
+
+
+def _json_of_lists(lists: Mapping[str, Iterable[Any]]) -> Iterator[bytes]:
+    """A JSON object of arrays, item by item, so that none has to be whole in memory."""
+    for at, (name, items) in enumerate(lists.items()):
+        yield (b"]," if at else b"{") + to_json(name) + b":["
+        yield from (b"," * bool(place) + to_json(item) for place, item in enumerate(items))
+    yield b"]}"
 
 
 def _variants() -> dict[str, str]:
@@ -45,57 +58,62 @@ def _names(found: Cells) -> Iterable[str]:
     return dict.fromkeys(herbs + [name for finding in findings for name in names_of(finding)])
 
 
-def index_first(parts: Iterable[tuple[str, str]], folder: Path) -> Iterator[tuple[str, str]]:
-    """The index is made last and needed first, so the other parts wait on disk in `folder`."""
-    with TemporaryFile("w+", encoding="ascii", dir=folder) as waiting:
-        for name, data in parts:
-            if name == "index":
-                yield name, data
-            else:
-                print(name, data, file=waiting)
-        waiting.seek(0)
-        yield from ((name, data) for name, data in map(str.split, waiting))
-
-
 def parts(
-    holdings: Holdings, study: Study, doses: DoseLabels, lists: dict[str, list[Any]]
+    holdings: Holdings,
+    study: Study,
+    doses: DoseLabels,
+    lists: Mapping[str, Iterable[Any]],
+    folder: Path,
 ) -> Iterator[tuple[str, str]]:
-    """The name and the packed data of each part: the records in blocks, their texts, the index.
+    """The name and the packed data of each part: the index, and the records in blocks.
 
+    The index is made last and needed first, so the blocks wait on disk in `folder`.
     `lists` go into the index as they are.
     """
-    numbers: defaultdict[str, int] = defaultdict(count().__next__)  # each string is stored once
-    records, held = [], iter(holdings)
-    for at in count():
-        if not (block := list(islice(held, BLOCK))):
-            break
-        yield f"records-{at}", _packed([record_html(f, title=key) for _, key, _, f in block])
-        yield f"texts-{at}", _packed([found["text"] for *_, found in block])
-        for number, key, terms, found in block:
-            names = list(_names(found))
-            opening = " ".join(found["text"].strip()[:_OPENING].split()) or "、".join(names[:6])
-            labels = [label(kind, term_name(kind, name)) for kind, name in terms]
-            numbered = ([numbers[string] for string in strings] for strings in (names, labels))
-            records.append([number, key, opening, *numbered])
-    visits = [
-        [visit.record, visit.number, [numbers[string] for string in labels]]
-        for visit, labels in labelled_visits(study.selection, holdings.numbers, doses)
-    ]
-    properties = defaultdict(list)
+    strings: Numbering[str] = Numbering()  # each is stored once
+    with closing(Spool(folder)) as blocks, closing(Spool(folder)) as entries:
+        held = iter(holdings)
+        for at, block in enumerate(iter(lambda: list(islice(held, BLOCK)), [])):
+            pages = [record_html(found, title=key) for _, key, _, found in block]
+            texts = [found["text"] for *_, found in block]
+            blocks.append([f"records-{at}", _packed([to_json(pages)])])
+            blocks.append([f"texts-{at}", _packed([to_json(texts)])])
+            for number, key, terms, found in block:
+                entries.append([number, key, *_entry(found, terms, strings)])
+        numbers = holdings.numbers
+        visits = (
+            [one.visit.record, one.visit.number, strings.of(visit_labels(one, doses))]
+            for one in study.visits()
+            if one.visit.record in numbers
+        )
+        aliases = ((s, t.normal) for s, t in builtin_lexicon().terms.items() if s != t.normal)
+        index: dict[str, Iterable[Any]] = {
+            "records": entries,
+            "visits": visits,
+            # These two are read only now, when the visits have added their strings.
+            "strings": strings,
+            "aliases": (pair for pair in aliases if pair[1] in strings),
+            "properties": _herbs_by_property(study).items(),
+            "variants": _variants().items(),
+        }
+        yield "index", _packed(_json_of_lists({**index, **lists}))
+        yield from blocks
+
+
+def _entry(found: Cells, terms: Iterable[Term], strings: Numbering[str]) -> list[Any]:
+    """How a record opens, the names that a search finds it by, and its labels."""
+    names = list(_names(found))
+    opening = " ".join(found["text"].strip()[:_OPENING].split()) or "、".join(names[:6])
+    labels = (label(kind, term_name(kind, name)) for kind, name in terms)
+    return [opening, strings.of(names), strings.of(labels)]
+
+
+def _herbs_by_property(study: Study) -> dict[str, list[str]]:
+    herbs = defaultdict(list)
     for row in study.frequencies:
         for name, value in properties_of(row.herb):
-            properties[label(property_name(name), value)].append(label("herb", row.herb))
-    spellings = builtin_lexicon().terms.items()
-    index = {
-        "block": BLOCK,
-        "strings": list(numbers),
-        "records": records,
-        "visits": visits,
-        "properties": properties,
-        "aliases": {s: t.normal for s, t in spellings if t.normal in numbers and s != t.normal},
-        "variants": _variants(),
-    }
-    yield "index", _packed(index | lists)
+            herbs[label(property_name(name), value)].append(label("herb", row.herb))
+    return herbs
 
 
 def term_name(kind: str, name: str) -> str:

@@ -1,6 +1,7 @@
 """The report: one offline file with the study, the records behind it, and what needs checking."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ from markupsafe import Markup
 from tcm_spacy.components.context.results import is_affirmed
 from tcm_spacy.core.tables import DECLARED, Extracted
 from tcm_spacy.io.matrix import Term, commonest
+from tcm_spacy.io.spool import Spool
 from tcm_spacy.io.tables import Batch
 from tcm_spacy.mining.collector import Collector
 from tcm_spacy.mining.settings import Settings
@@ -65,7 +67,8 @@ class ReportWriter:
         self._records = 0
         self._terms: defaultdict[str, Counter[str]] = defaultdict(Counter)
         self._coded: dict[str, str] = {}  # a name for each code, to show beside it
-        self._doubts: list[list[Any]] = []
+        self._doubts = Spool(path.parent)
+        self._kinds_of_doubt: Counter[str] = Counter()
         self._unknown_herbs: set[str] = set()
 
     def write(self, batch: Batch) -> None:
@@ -77,7 +80,9 @@ class ReportWriter:
                 self._terms[kind][name] += 1
             self._coded |= {row["code"]: row["name"] for row in record.found["codes"]}
             doubts = list(doubts_of(record.found, self._unknown_herbs))
-            self._doubts += [[record.number, record.id, chinese(d.kind), *d[1:]] for d in doubts]
+            for doubt in doubts:
+                self._doubts.append([record.number, record.id, chinese(doubt.kind), *doubt[1:]])
+                self._kinds_of_doubt[chinese(doubt.kind)] += 1
             self._holdings.offer(record, terms, has_doubts=bool(doubts))
 
     def _top_terms(self, kind: str) -> list[tuple[str, int, str]]:
@@ -104,8 +109,7 @@ class ReportWriter:
             for dose in bar.doses
         }
         bad_rows = [[r.source, r.row, r.id, chinese(r.reason)] for r in self._collector.bad_rows]
-        lists = {"doubts": self._doubts, "badRows": bad_rows}
-        parts = packing.parts(self._holdings, study, dose_labels, lists)
+        lists: dict[str, Iterable[Any]] = {"doubts": self._doubts, "badRows": bad_rows}
         held = len(self._holdings.numbers)
         stream(
             "report.html",
@@ -114,7 +118,7 @@ class ReportWriter:
             records=self._records,
             held=held,
             sampled=self._most,
-            doubts=Counter(doubt[2] for doubt in self._doubts),
+            doubts=self._kinds_of_doubt,
             bad_rows=len(bad_rows),
             kinds=dict.fromkeys([*_KINDS, *sorted(self._terms)]),
             entity_labels=labels_with("entity"),
@@ -124,7 +128,8 @@ class ReportWriter:
             summary=study.summary,
             histograms=histograms,
             figures={name: Markup(svg) for name, svg in figures.drawn(study, linked=True)},
-            parts=packing.index_first(parts, self._path.parent),
+            parts=packing.parts(self._holdings, study, dose_labels, lists, self._path.parent),
+            block=packing.BLOCK,
             **figures.HELPERS,
         )
         if held < self._records and self._most:
@@ -136,3 +141,4 @@ class ReportWriter:
 
     def close(self) -> None:
         self._holdings.close()
+        self._doubts.close()

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import closing
+from itertools import chain
 from pathlib import Path
 
 from tcm_spacy.io.outputs import FILE_TYPES, OutputOptions, Outputs
@@ -89,7 +90,7 @@ class _StudyWriter:
         if self._kind == ".html":
             return notes
         results = [*tables.result_tables(study), tables.errors_table(self._collector.bad_rows)]
-        everything = [*results, tables.visit_table(study)]
+        everything = chain(results, tables.visit_table(study))
         if not self._is_folder:
             return _write(everything, WorkbookSink(draft))
         # A row for each visit would make the workbook slow to write, and the folder has the CSV.

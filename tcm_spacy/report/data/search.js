@@ -21,8 +21,11 @@ class Finder {
     this.records = index.records.map(([number, id, opening, names, labels], place) => ({ number, id, opening, names, labels, place }));
     this.byNumber = new Map(this.records.map(record => [record.number, record]));
     this.numberOf = new Map(index.strings.map((string, number) => [string, number]));
-    this.aliases = new Map(Object.entries(index.aliases));
-    this.folded = new Map(Object.entries(index.variants).flatMap(([plain, others]) => [...others].map(other => [other, plain])));
+    this.aliases = new Map(index.aliases);
+    this.properties = new Map(index.properties);
+    this.variants = new Map(index.variants);
+    this.block = Number(document.body.dataset.block);
+    this.folded = new Map(index.variants.flatMap(([plain, others]) => [...others].map(other => [other, plain])));
   }
 
   fold(text) {
@@ -33,7 +36,7 @@ class Finder {
   word(typed) {
     const plain = this.fold(typed);
     const escape = char => `\\u{${char.codePointAt(0).toString(16)}}`;
-    const choices = [...plain].map(char => `[${[...char + (this.index.variants[char] ?? "")].map(escape).join("")}]`);
+    const choices = [...plain].map(char => `[${[...char + (this.variants.get(char) ?? "")].map(escape).join("")}]`);
     this.foldedStrings ??= this.index.strings.map(string => this.fold(string));
     const standard = this.aliases.get(plain);
     const names = this.index.strings.filter((string, at) => string === standard || this.foldedStrings[at] === plain);
@@ -51,14 +54,14 @@ class Finder {
     if (unit === "records") return this.records.filter(record => hasAll(record.labels)).map(record => ({ record }));
     const visits = this.index.visits.filter(visit => hasAll(visit[2])).map(([number, visit, has]) => ({ record: this.byNumber.get(number), visit, has }));
     if (unit !== "uses") return visits;
-    const herbs = new Set((this.index.properties[property] ?? []).map(label => this.numberOf.get(label)));
+    const herbs = new Set((this.properties.get(property) ?? []).map(label => this.numberOf.get(label)));
     return visits.flatMap(row => row.has.filter(label => herbs.has(label)).map(label => ({ ...row, herb: nameIn(this.index.strings[label]) })));
   }
 
   // The rows whose record has every word, each with the text around its first hit.
   async matching(rows, words) {
     if (!words.length) return rows;
-    const blocks = Array.from({ length: Math.ceil(this.records.length / this.index.block) }, (_, at) => unpack(`texts-${at}`));
+    const blocks = Array.from({ length: Math.ceil(this.records.length / this.block) }, (_, at) => unpack(`texts-${at}`));
     const texts = (await Promise.all(blocks)).flat();
     const numbers = words.map(word => word.names.map(name => this.numberOf.get(name)));
     return rows.flatMap(row => {
@@ -72,8 +75,7 @@ class Finder {
   }
 
   async html(record) {
-    const size = this.index.block;
-    return (await unpack(`records-${Math.floor(record.place / size)}`))[record.place % size];
+    return (await unpack(`records-${Math.floor(record.place / this.block)}`))[record.place % this.block];
   }
 }
 
