@@ -1,6 +1,8 @@
 """The base of components that tag characters with a CRF, window by window."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -13,13 +15,19 @@ from torch import Tensor
 
 from tcm_spacy.core.analyses import analysis
 from tcm_spacy.core.nn import bioes
-from tcm_spacy.core.nn.batching import length_buckets, padded_rows, windows
-from tcm_spacy.core.pipes import TorchPipe
+from tcm_spacy.core.nn.batching import Window, length_buckets, padded_rows, windows
+from tcm_spacy.core.nn.sequences import Rows
+from tcm_spacy.core.nn.viterbi import IMPOSSIBLE
+from tcm_spacy.core.window_pipe import WindowPipe
 
 LabelledSpan = tuple[int, int, str]
 
-_BATCH_CHARS = 8192
+_BATCH_CHARS = 16384
 _GUESS_COST = 0.2
+# The end of a sentence, or of a dose in a list. Other commas may lie inside a diagnosis.
+_PAUSE = re.compile(r"[。,、 ](?:(?<=。)|(?<=\d[g克].))")
+_SURE = 1.5  # the lead in score that "outside" must have there
+_SHORT = 32  # characters; cutting fewer saves nothing
 
 
 class Gold(NamedTuple):
@@ -30,7 +38,7 @@ class Gold(NamedTuple):
     unannotated: Sequence[tuple[int, int]] = ()  # stretches where anything may stand
 
 
-class SpanTagger(TorchPipe):
+class SpanTagger(WindowPipe):
     """The base of a component that finds spans by tagging characters.
 
     Its network maps inputs [batch, step, width] and lengths to tag scores, and has a `crf`. A
@@ -85,43 +93,64 @@ class SpanTagger(TorchPipe):
             allowed[reading.index(start) : reading.index(end)] = True
         return allowed
 
-    @torch.inference_mode()
-    def predict(self, docs: Iterable[Doc]) -> list[list[LabelledSpan]]:
-        """Return each doc's spans in order, with offsets into its unchanged text."""
-        docs = list(docs)
-        network, labels = self.network, self.labels
+    def begin(self, docs: Sequence[Doc]) -> Callable[[], list[list[LabelledSpan]]]:
+        """The result is each doc's spans in order, with offsets into its unchanged text."""
+        self.network  # noqa: B018 - an untrained tagger must fail on every text alike
+        texts = [analysis(doc).reading.chars for doc in docs]
+        offsets = [0, *accumulate(map(len, texts))]
         parts = [
-            (number, window)
-            for number, doc in enumerate(docs)
+            window
+            for offset, doc in zip(offsets, docs, strict=False)
             for start, end in self.regions(doc)
-            for window in windows(start, end, self.window, self.margin)
+            for window in windows(offset + start, offset + end, self.window, self.margin)
         ]
-        found: list[list[LabelledSpan]] = [[] for _ in docs]
-        if not parts:
-            return found
-        rows, sizes = self.inputs(docs)
-        offsets = [0, *accumulate(sizes)]
-        stretches = [(offsets[number] + w.start, w.end - w.start) for number, w in parts]
-        for batch in length_buckets([size for _, size in stretches], _BATCH_CHARS):
-            starts, lengths = torch.tensor([stretches[i] for i in batch], device=rows.device).T
-            paths = network.crf.decode(
-                network(padded_rows(rows, starts, lengths), lengths), lengths
-            )
-            for position, path in zip(batch, paths, strict=True):
-                number, window = parts[position]
-                found[number] += [
-                    (window.start + start, window.start + end, labels[label])
-                    for start, end, label in bioes.spans_of(path)
-                    if window.own_start <= window.start + start < window.own_end
-                ]
-        return [_in_text(doc, spans) for doc, spans in zip(docs, found, strict=True)]
+        scored = self.scored(self.inputs(docs)[0], parts) if parts else ()
+
+        def finish() -> list[list[LabelledSpan]]:
+            found: list[list[LabelledSpan]] = [[] for _ in docs]
+            chars, labels = "".join(texts), self.labels
+            for group, scores in scored:
+                for start, end, label in self._decoded(chars, group, scores):
+                    number = bisect_right(offsets, start) - 1
+                    offset = offsets[number]
+                    found[number].append((start - offset, end - offset, labels[label]))
+            return [spans and _in_text(doc, spans) for doc, spans in zip(docs, found, strict=True)]
+
+        return finish
+
+    def _decoded(
+        self, chars: str, group: list[Window], scores: Rows
+    ) -> Iterator[tuple[int, int, int]]:
+        """The spans that some windows own, from their scores. The offsets are into `chars`."""
+        read = "".join([chars[window.start : window.end] for window in group])
+        ends = list(accumulate(window.end - window.start for window in group))
+        path = self.network.crf.decode(scores, _cut_at_pauses(read, ends, scores))
+        for start, end, label in bioes.spans_of(path):
+            at = bisect_right(ends, start)
+            shift = group[at].end - ends[at]
+            if group[at].own_start <= start + shift < group[at].own_end:
+                yield start + shift, end + shift, label
+
+
+def _cut_at_pauses(read: str, ends: list[int], scores: Rows) -> list[tuple[int, int]]:
+    """Cut windows at each pause that is surely in no span, and fix its tag to "outside".
+
+    Decoding takes as many steps as the longest piece has. A pause goes to both of its pieces.
+    """
+    pauses = []
+    if len(read) > _SHORT and (marks := [mark.start() for mark in _PAUSE.finditer(read)]):
+        own = scores[marks]
+        pauses = np.compress(own[:, 0] - own[:, 1:].max(1) > _SURE, marks).tolist()
+        scores[pauses, 1:] = IMPOSSIBLE
+    starts, stops = sorted([0, *ends[:-1], *pauses]), sorted([*ends, *(at + 1 for at in pauses)])
+    return list(zip(starts, stops, strict=True))
 
 
 def training_batches(sizes: Sequence[int], device: torch.device) -> Iterator[Tensor]:
     """Batch texts whose rows lie end to end. Each batch is [2, batch]: starts, then lengths."""
     offsets = [0, *accumulate(sizes)]
     stretches = [(start, size) for start, size in zip(offsets, sizes, strict=False) if size]
-    for batch in length_buckets([size for _, size in stretches], 2 * _BATCH_CHARS):
+    for batch in length_buckets([size for _, size in stretches], _BATCH_CHARS):
         yield torch.tensor([stretches[i] for i in batch], device=device).T
 
 

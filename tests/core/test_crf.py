@@ -37,7 +37,9 @@ def problem(request):
 @pytest.mark.parametrize("copies", [1, 10], ids=["one by one", "as a batch"])
 def test_decoding_finds_the_best_legal_path(problem, copies):
     crf, emissions = problem
-    paths = crf.decode(emissions.repeat(copies, 1, 1), torch.tensor(LENGTHS * copies))
+    stretches = [(4 * at, 4 * at + length) for at, length in enumerate(LENGTHS * copies)]
+    rows = emissions.detach().repeat(copies, 1, 1).flatten(0, 1).numpy()
+    paths = crf.decode(rows, stretches).reshape(-1, 4)
     for path, scores, length in zip(paths[-3:], emissions, LENGTHS, strict=True):
         best, _ = max(every_path(crf, scores[:length]), key=lambda pair: pair[1])
         assert path.tolist() == [*best, *[0] * (4 - length)]

@@ -1,6 +1,6 @@
 """Turn the case tagger's probabilities for each character into marks."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -19,8 +19,21 @@ _LEAST_SPAN = 0.5
 _STARTS_END, _LISTS_END, _ = np.cumsum(GROUP_SIZES).tolist()
 
 
-def decode(probabilities: Probabilities) -> list[Mark]:
-    """The marks in order, with offsets into the characters that the tagger read."""
+def probabilities_of(scores: NDArray[np.float32]) -> Probabilities:
+    """One softmax for each group of classes."""
+    # Over so few classes, it is several times faster when they are not the last axis.
+    odds = np.exp(scores.T.clip(-80, 80), order="C")
+    for start, end in pairwise((0, _STARTS_END, _LISTS_END, len(odds))):
+        odds[start:end] /= odds[start:end].sum(0)
+    return odds.T
+
+
+def decode(probabilities: Probabilities, texts: Sequence[tuple[int, int]]) -> list[list[Mark]]:
+    """The marks of each text in order, with offsets into it. `texts` bound their characters."""
+    return [_marks(probabilities[start:end]) if start < end else [] for start, end in texts]
+
+
+def _marks(probabilities: Probabilities) -> list[Mark]:
     return sorted(
         [
             *_starts(probabilities[:, 1:_STARTS_END]),

@@ -1,6 +1,5 @@
 """The case tagger's network, and the features that it reads for each character."""
 
-import random
 import re
 from bisect import bisect_left
 from collections.abc import Sequence
@@ -10,9 +9,11 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from tcm_spacy.components.cases.marks import GROUPS
-from tcm_spacy.core.encoders.char_embed import char_and_bigram_ids
+from tcm_spacy.core.encoders.char_embed import character_features
 from tcm_spacy.core.nn import bioes
+from tcm_spacy.core.nn.graphs import Graph
 from tcm_spacy.core.nn.recurrent import BiRNN, SequenceDropout
+from tcm_spacy.core.nn.sequences import Rows, SequenceNetwork
 from tcm_spacy.core.nn.tagging import FeatureEmbed
 from tcm_spacy.text.alphabet import ALPHABET_SIZE
 from tcm_spacy.text.analysis import Analysis
@@ -25,24 +26,17 @@ _LINE_KINDS = 1 + 2 * (len(_LINE_LENGTHS) + 1)
 
 
 def features(
-    known: Analysis, *, bigram_rows: int, term_labels: Sequence[str], term_dropout: float = 0.0
+    texts: Sequence[Analysis], bigram_rows: int, term_labels: Sequence[str], term_dropout: float
 ) -> NDArray[np.int64]:
-    """Ids [feature, character]: the character, its bigram, its lexicon term and its line break."""
-    chars = known.reading.chars
-    index = {label: at for at, label in enumerate(term_labels)}
-    terms = [
-        (start, end, index[label])
-        for start, end, label, _ in known.terms_in_reading
-        if label in index and not (term_dropout and random.random() < term_dropout)
-    ]
-    tags = bioes.span_tags(len(chars), terms)
-    return np.array([*char_and_bigram_ids(chars, bigram_rows), tags, _line_breaks(known)])
+    """Ids [character, feature]: the character, its bigram, its lexicon term and its line break."""
+    shared = character_features(texts, bigram_rows, term_labels, term_dropout)
+    return np.vstack([shared, np.frombuffer(b"".join(map(_line_breaks, texts)), np.uint8)]).T
 
 
-def _line_breaks(known: Analysis) -> NDArray[np.int64]:
+def _line_breaks(known: Analysis) -> bytearray:
     """At the first character of each line: how long the last was, and whether a blank one came."""
     folded, reading = known.clean.folded, known.clean.reading
-    kinds = np.zeros(len(reading.chars) + 1, dtype=np.int64)
+    kinds = bytearray(len(reading.chars) + 1)
     for line in _LINE.finditer(folded, 0, max(folded.rfind("\n"), folded.rfind("\r")) + 1):
         is_blank = max(line[2].count("\n"), line[2].count("\r")) > 1
         length = bisect_left(_LINE_LENGTHS, len(line[1].strip()))
@@ -50,7 +44,7 @@ def _line_breaks(known: Analysis) -> NDArray[np.int64]:
     return kinds[:-1]
 
 
-class CaseNetwork(nn.Module):
+class CaseNetwork(SequenceNetwork):
     """Embeddings, a BiLSTM, and one softmax for each group of labels."""
 
     def __init__(
@@ -78,3 +72,9 @@ class CaseNetwork(nn.Module):
         """Map ids [batch, step, feature] to the scores [batch, step, class] of all groups."""
         vectors = self.embed(ids.flatten(0, 1).T).unflatten(0, ids.shape[:2])
         return self.output(self.dropout(self.rnn(self.dropout(vectors), lengths)))
+
+    def graph_input(self, rows: NDArray[np.int64]) -> Rows:
+        return self.embed.look_up(rows.T)
+
+    def add_to(self, graph: Graph, rows: str) -> str:
+        return graph.linear(self.rnn.add_to(graph, rows), self.output)

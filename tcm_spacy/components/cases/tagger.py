@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
-from itertools import accumulate, pairwise
+from itertools import accumulate, compress, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -18,18 +18,18 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from tcm_spacy.components.cases import make_case_network
-from tcm_spacy.components.cases.decoding import decode
+from tcm_spacy.components.cases.decoding import decode, probabilities_of
 from tcm_spacy.components.cases.marks import GROUPS, Mark
 from tcm_spacy.components.cases.model import GROUP_SIZES, features
 from tcm_spacy.components.cases.results import GOLD_MARKS, UNLABELLED, write_case
 from tcm_spacy.core.analyses import analysis
-from tcm_spacy.core.nn.batching import length_buckets, padded_rows, windows
+from tcm_spacy.core.nn.batching import padded_rows, windows
 from tcm_spacy.core.nn.pretrained import has_fast_bf16
-from tcm_spacy.core.pipes import TorchPipe
+from tcm_spacy.core.window_pipe import WindowPipe
 from tcm_spacy.text.analysis import Analysis
 from tcm_spacy.text.word_lists import TERM_FILES
 
-_WINDOW, _MARGIN, _BATCH_CHARS = 1024, 96, 8192
+_WINDOW, _MARGIN = 1024, 96
 _TERM_LABELS = (
     *("SYMPTOM", "TONGUE", "PULSE", "DISEASE", "SYNDROME", "PRINCIPLE"),
     *("FORMULA", "HERB", "POPULATION", "DRUG"),
@@ -44,7 +44,7 @@ _GROUP_WEIGHTS = (8.0, 1.0, 1.0)  # a start is one character, where a list is do
 _CLASSES = {label: (g, c) for g, group in enumerate(GROUPS) for c, label in enumerate(group, 1)}
 
 
-class CaseTagger(TorchPipe):
+class CaseTagger(WindowPipe):
     word_list_files = TERM_FILES
 
     def initialize(
@@ -53,22 +53,19 @@ class CaseTagger(TorchPipe):
         sizes = self.model.attrs["sizes"]
         self.build({"labels": list(_CLASSES), "sizes": {**sizes, "term_labels": _TERM_LABELS}})
 
-    def _ids(self, texts: Sequence[Analysis], term_dropout: float = 0.0) -> list[NDArray[np.int64]]:
-        sizes = {name: self.cfg["sizes"][name] for name in ("bigram_rows", "term_labels")}
-        return [
-            features(known.under(self.word_lists), term_dropout=term_dropout, **sizes).T
-            for known in texts
-        ]
+    def _ids(self, texts: Sequence[Analysis], term_dropout: float = 0.0) -> NDArray[np.int64]:
+        seen, sizes = [known.under(self.word_lists) for known in texts], self.cfg["sizes"]
+        return features(seen, sizes["bigram_rows"], sizes["term_labels"], term_dropout)
 
     def loss(self, examples: list[Example]) -> Tensor:
-        parts = self._ids([analysis(example.predicted) for example in examples], term_dropout=0.15)
-        ids = torch.from_numpy(np.concatenate(parts)).to(self.device)
+        texts = [analysis(example.predicted) for example in examples]
+        ids = torch.from_numpy(self._ids(texts, term_dropout=0.15)).to(self.device)
         # With some characters and more bigrams hidden, no one name or phrase can decide alone.
         chance = torch.rand(len(ids), device=self.device)
         ids[chance < 0.03, 0] = 0
         ids[chance < 0.25, 1] = 0
         classes = torch.from_numpy(np.concatenate([_classes(e) for e in examples])).to(self.device)
-        lengths = torch.tensor([len(part) for part in parts], device=self.device)
+        lengths = torch.tensor([len(known.reading.chars) for known in texts], device=self.device)
         starts = lengths.cumsum(0) - lengths
         with torch.autocast(self.device.type, torch.bfloat16, has_fast_bf16(self.device)):
             scores = self.network(padded_rows(ids, starts, lengths), lengths).float()
@@ -77,33 +74,33 @@ class CaseTagger(TorchPipe):
         losses = [weight * cross_entropy(s, gold, reduction="sum") for s, gold, weight in groups]
         return torch.stack(losses).sum() / len(ids)
 
-    def predict(self, docs: Iterable[Doc]) -> list[list[Mark]]:
-        return self.mark([analysis(doc) for doc in docs])
+    def begin(self, docs: Sequence[Doc]) -> Callable[[], list[list[Mark]]]:
+        return self._begin([analysis(doc) for doc in docs])
 
-    @torch.inference_mode()
     def mark(self, texts: Sequence[Analysis]) -> list[list[Mark]]:
         """The marks of each text in order, with offsets into its `reading.chars`."""
-        found = iter(self._mark([known for known in texts if _may_have_marks(known)]))
-        return [next(found) if _may_have_marks(known) else [] for known in texts]
+        return self._begin(texts)()
 
-    def _mark(self, texts: Sequence[Analysis]) -> list[list[Mark]]:
-        network, parts = self.network, self._ids(texts)
-        offsets = [0, *accumulate(map(len, parts))]
-        bounds = list(pairwise(offsets))
+    def _begin(self, texts: Sequence[Analysis]) -> Callable[[], list[list[Mark]]]:
+        self.network  # noqa: B018 - an untrained tagger must fail on every text alike
+        sizes = [len(known.reading.chars) * _may_have_marks(known) for known in texts]
+        if not any(sizes):
+            return lambda: [[] for _ in texts]
+        bounds = list(pairwise(accumulate(sizes, initial=0)))
+        ids = torch.from_numpy(self._ids(list(compress(texts, sizes)))).to(self.device)
         read = [window for start, end in bounds for window in windows(start, end, _WINDOW, _MARGIN)]
-        if not read:
-            return [[] for _ in texts]
-        ids = torch.from_numpy(np.concatenate(parts)).to(self.device)
-        probabilities = np.empty((len(ids), sum(GROUP_SIZES)), dtype=np.float32)
-        for batch in length_buckets([w.end - w.start for w in read], _BATCH_CHARS):
-            chosen = [read[i] for i in batch]
-            starts, lengths = torch.tensor([(w.start, w.end - w.start) for w in chosen]).to(ids).T
-            scores = network(padded_rows(ids, starts, lengths), lengths)
-            # Over so few classes, softmax is several times faster when they are not the last axis.
-            found = torch.cat([s.softmax(1) for s in scores.mT.split(GROUP_SIZES, 1)], 1).mT
-            for (start, _, first, last), rows in zip(chosen, found.cpu().numpy(), strict=True):
-                probabilities[first:last] = rows[first - start : last - start]
-        return [decode(probabilities[start:end]) for start, end in bounds]
+        scored = self.scored(ids, read)
+
+        def finish() -> list[list[Mark]]:
+            owned = []
+            for group, scores in scored:
+                found, done = probabilities_of(scores), 0
+                for start, end, first, last in group:
+                    owned.append(found[done + first - start : done + last - start])
+                    done += end - start
+            return decode(np.concatenate(owned), bounds)
+
+        return finish
 
     def set_annotations(self, docs: Iterable[Doc], found: list[list[Mark]]) -> None:
         for doc, marks in zip(docs, found, strict=True):

@@ -1,12 +1,15 @@
 """The paper's weakest baseline: each character's tag chosen by itself, with no CRF."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
 from tcm_spacy.core.nn.bioes import BEGIN, END, INSIDE, SINGLE
-from tcm_spacy.core.nn.crf import CRF, IMPOSSIBLE
+from tcm_spacy.core.nn.crf import CRF
+from tcm_spacy.core.nn.viterbi import IMPOSSIBLE
 
 
 class SoftmaxTags(CRF):
@@ -20,13 +23,14 @@ class SoftmaxTags(CRF):
         inside = torch.arange(emissions.shape[1], device=lengths.device) < lengths[:, None]
         return ((emissions.logsumexp(-1) - agreeing.logsumexp(-1)) * inside).sum(1)
 
-    def decode(self, emissions: Tensor, lengths: Tensor) -> NDArray[np.int64]:
+    def decode(
+        self, scores: NDArray[np.float32], stretches: Sequence[tuple[int, int]]
+    ) -> NDArray[np.int64]:
         """The best tag of each character, or tag 0 where those do not make a whole span."""
-        best = emissions.argmax(-1).tolist()
-        paths = np.zeros(emissions.shape[:2], dtype=np.int64)
-        for path, tags, length in zip(paths, best, lengths.tolist(), strict=True):
-            start = 0
-            for step, tag in enumerate(tags[:length]):
+        tags = scores.argmax(-1).tolist()
+        path = np.zeros(len(tags), dtype=np.int64)
+        for start, end in stretches:
+            for step, tag in enumerate(tags[start:end], start):
                 place = tag and (tag - 1) % 4 + 1
                 if place == SINGLE:
                     path[step] = tag
@@ -34,4 +38,4 @@ class SoftmaxTags(CRF):
                     path[start : step + 1] = tags[start : step + 1]
                 if not (place == INSIDE and tags[start] == tag - INSIDE + BEGIN):
                     start = step
-        return paths
+        return path

@@ -2,7 +2,7 @@
 
 import random
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate, pairwise
 from typing import Any
 
@@ -17,6 +17,7 @@ from tcm_spacy.core.networks import NetworkShim
 from tcm_spacy.core.nn import bioes
 from tcm_spacy.core.nn.tagging import FeatureEmbed
 from tcm_spacy.text.alphabet import ALPHABET_SIZE, char_ids, ngram_ids
+from tcm_spacy.text.analysis import Analysis
 from tcm_spacy.text.word_lists import TERM_FILES
 
 _DIGIT = re.compile(r"\d")
@@ -67,29 +68,43 @@ def char_and_bigram_ids(
     return char_ids(chars), ngram_ids(chars, 2, bigram_rows)
 
 
-def _features(doc: Doc, attrs: dict[str, Any], term_dropout: float) -> NDArray[np.int64]:
-    known = analysis(doc).under(attrs.get("word_lists"))
-    bigram_rows, term_index = attrs["bigram_rows"], attrs["term_index"]
-    chars = known.reading.chars
+def character_features(
+    texts: Sequence[Analysis], bigram_rows: int, term_labels: Iterable[str], term_dropout: float = 0
+) -> NDArray[np.int64]:
+    """Ids [feature, character] of the character, its bigram and its place in a lexicon term.
+
+    The texts follow one another, and are hashed in one pass, which short ones gain much from.
+    """
+    chars = [known.reading.chars for known in texts]
+    index = {label: at for at, label in enumerate(term_labels)}
+    offsets = [0, *accumulate(len(own) + 1 for own in chars)]
     terms = [
-        (start, end, term_index[label])
+        (offset + start, offset + end, index[label])
+        for offset, known in zip(offsets, texts, strict=False)
         for start, end, label, _ in known.terms_in_reading
-        if label in term_index and not (term_dropout and random.random() < term_dropout)
+        if label in index and not (term_dropout and random.random() < term_dropout)
     ]
-    return np.array([*char_and_bigram_ids(chars, bigram_rows), bioes.span_tags(len(chars), terms)])
+    joined = "\0".join(chars)  # as after the last character of a text by itself
+    ids = np.array([*char_and_bigram_ids(joined, bigram_rows), bioes.span_tags(len(joined), terms)])
+    return np.delete(ids, [at - 1 for at in offsets[1:-1]], 1) if len(chars) > 1 else ids
 
 
 def _forward(model: Model, docs: list[Doc], is_train: bool) -> tuple[list[Any], Callable]:
     shim: Any = model.shims[0]
-    dropout = model.attrs["term_dropout"] if is_train else 0.0
-    features = [_features(doc, model.attrs, dropout) for doc in docs]
+    attrs = model.attrs
+    texts = [analysis(doc).under(attrs.get("word_lists")) for doc in docs]
+    dropout = attrs["term_dropout"] if is_train else 0.0
+    ids = character_features(texts, attrs["bigram_rows"], attrs["term_index"], dropout)
+    bounds = list(pairwise(accumulate((len(known.reading.chars) for known in texts), initial=0)))
+    if not is_train and shim.device.type == "cpu":
+        looked_up = shim.network.look_up(ids)
+        return [looked_up[start:end] for start, end in bounds], lambda _: []
     with torch.set_grad_enabled(is_train):
-        vectors = shim.network(torch.from_numpy(np.concatenate(features, axis=1)).to(shim.device))
+        vectors = shim.network(torch.from_numpy(ids).to(shim.device))
 
     def backprop(gradients: list[Any]) -> list[Doc]:
         vectors.backward(xp2torch(model.ops.xp.concatenate(gradients)))
         return []
 
     rows: Any = vectors.numpy(force=True) if vectors.is_cpu else torch2xp(vectors.detach())
-    bounds = accumulate((ids.shape[1] for ids in features), initial=0)
-    return [rows[start:end] for start, end in pairwise(bounds)], backprop
+    return [rows[start:end] for start, end in bounds], backprop

@@ -1,11 +1,13 @@
 """Windows over long sequences, and batches with little padding."""
 
 import itertools
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple, TypeVar
 
 import torch
 from torch import Tensor
+
+T = TypeVar("T")
 
 
 class Window(NamedTuple):
@@ -27,6 +29,9 @@ def windows(start: int, end: int, size: int, margin: int) -> Iterator[Window]:
     Each has `margin` positions of context on both sides of the part that it owns.
     """
     length = end - start
+    if 0 < length <= size:
+        yield Window(start, end, start, end)
+        return
     count = max(-(-(length - 2 * margin) // (size - 2 * margin)), 1) if length else 0
     inner = (start + margin + (length - 2 * margin) * i // count for i in range(1, count))
     cuts = [start, *inner, end] if length else []
@@ -47,6 +52,21 @@ def length_buckets(lengths: Sequence[int], budget: int) -> Iterator[list[int]]:
         batch.append(index)
     if batch:
         yield batch
+
+
+def in_groups(
+    items: Iterable[T], size_of: Callable[[T], int], enough: int, most: int | None = None
+) -> Iterator[list[T]]:
+    """Group items in their order. A group ends at the size `enough`, or at `most` items."""
+    group, size = [], 0
+    for item in items:
+        group.append(item)
+        size += size_of(item)
+        if size >= enough or len(group) == most:
+            yield group
+            group, size = [], 0
+    if group:
+        yield group
 
 
 def padded_rows(rows: Tensor, starts: Tensor, lengths: Tensor) -> Tensor:

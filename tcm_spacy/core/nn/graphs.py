@@ -24,14 +24,15 @@ class Graph:
     def __init__(self, **inputs: str) -> None:
         """Each keyword names an input, and gives its NumPy type, such as "float32"."""
         self._inputs = [_declared(name, kind) for name, kind in inputs.items()]
+        self._prefix = next(iter(inputs))  # keeps its names apart from an enclosing graph's
         self._nodes: list[Any] = []
         self._constants: list[Any] = []
 
-    def add(self, operator: str, *operands: Operand, **attributes: float | str | list[int]) -> str:
+    def add(self, operator: str, *operands: Operand, **attributes: Any) -> str:
         """Add an operation, such as "Add" or "com.microsoft.Gelu", and name its result."""
         inputs = [self._name(operand) for operand in operands]
         domain, _, kind = operator.rpartition(".")
-        result = f"result{len(self._nodes)}"
+        result = f"{self._prefix}_result{len(self._nodes)}"
         self._nodes.append(
             helper.make_node(kind, inputs, [result], None, None, domain, None, **attributes)
         )
@@ -53,13 +54,22 @@ class Graph:
         shifted = [self.part(padded, at, at + 1 - size or None, axis) for at in range(size)]
         return self.add("Concat", *shifted, axis=axis + 1)
 
+    def each_piece(self, rows: str, lengths: str, body: "Graph", output: str) -> str:
+        """Cut rows into pieces of these lengths, run `body` on each, and join its outputs."""
+        pieces = self.add("SplitToSequence", rows, lengths)
+        results = self.add("SequenceMap", pieces, body=body._finished(output))
+        return self.add("ConcatFromSequence", results, axis=0)
+
+    def _finished(self, output: str) -> Any:
+        outputs = [_declared(output, "float32")]
+        return helper.make_graph(self._nodes, "graph", self._inputs, outputs, self._constants)
+
     def session(self, output: str) -> Any:
         """An ONNX Runtime session whose one output is this result, of type float32."""
         import onnxruntime
 
-        outputs = [_declared(output, "float32")]
         model = helper.make_model(
-            helper.make_graph(self._nodes, "graph", self._inputs, outputs, self._constants),
+            self._finished(output),
             opset_imports=[helper.make_opsetid(*pair) for pair in _OPERATOR_SETS.items()],
             ir_version=_FORMAT_VERSION,
         ).SerializeToString()
@@ -74,7 +84,7 @@ class Graph:
             return operand
         array = operand.numpy(force=True) if isinstance(operand, Tensor) else operand
         array = np.array(array, np.int64) if isinstance(array, list) else array
-        name = f"constant{len(self._constants)}"
+        name = f"{self._prefix}_constant{len(self._constants)}"
         self._constants.append(numpy_helper.from_array(array, name))
         return name
 
@@ -97,11 +107,15 @@ class GraphModule(nn.Module):
         """The graph with the present weights, and the name of its output."""
         raise NotImplementedError
 
-    def run(self, **inputs: NDArray[Any]) -> NDArray[np.float32]:
+    @property
+    def session(self) -> Any:
         if self._session is None:
             graph, output = self.export()
             self._session = graph.session(output)
-        return self._session.run(None, inputs)[0]
+        return self._session
+
+    def run(self, **inputs: NDArray[Any]) -> NDArray[np.float32]:
+        return self.session.run(None, inputs)[0]
 
     def train(self, mode: bool = True) -> Self:
         _forget_session(self)

@@ -6,8 +6,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from tcm_spacy.core.nn.graphs import Graph, GraphModule
+from tcm_spacy.core.nn.graphs import Graph
 from tcm_spacy.core.nn.quantised import add_gru, add_lstm
+from tcm_spacy.core.nn.sequences import SequenceNetwork
 
 
 class SequenceDropout(nn.Dropout):
@@ -20,7 +21,7 @@ class SequenceDropout(nn.Dropout):
         return input * super().forward(torch.ones_like(input[:, :1])) if self.training else input
 
 
-class BiRNN(GraphModule):
+class BiRNN(SequenceNetwork):
     """A bidirectional LSTM or GRU that reverses each sequence itself for the backward pass.
 
     Torch's packed sequences give the same result, but cannot use the fast kernels of a CPU.
@@ -59,19 +60,16 @@ class BiRNN(GraphModule):
         return inputs
 
     def _predict(self, inputs: Tensor, lengths: Tensor) -> Tensor:
-        """Each sequence is quantised by itself, so its result does not depend on the batch."""
-        rows = inputs.float().numpy()
-        states = np.zeros((*rows.shape[:2], self.width), dtype=np.float32)
-        for at, length in enumerate(lengths.tolist()):
-            if length:
-                states[at, :length] = self.run(rows=rows[at, :length, None])[:, 0]
+        real = np.arange(inputs.shape[1]) < lengths.numpy()[:, None]
+        states = np.zeros((*real.shape, self.width), dtype=np.float32)
+        rows = inputs.float().numpy()[real][:, None]
+        states[real] = self.run(rows=rows, lengths=real.sum(1)[real[:, 0]])[:, 0]
         return torch.from_numpy(states)
 
-    def export(self) -> tuple[Graph, str]:
-        graph, rows = Graph(rows="float32"), "rows"
+    def add_to(self, graph: Graph, rows: str) -> str:
         for cells in zip(self.ahead, self.behind, strict=True):
             rows = self._add_layer(graph, rows, cells)
-        return graph, rows
+        return rows
 
 
 def _reversal(lengths: Tensor, longest: int) -> Callable[[Tensor], Tensor]:

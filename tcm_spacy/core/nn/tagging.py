@@ -9,8 +9,10 @@ from torch import Tensor, nn
 
 from tcm_spacy.core.nn.bioes import label_count, tag_count
 from tcm_spacy.core.nn.crf import CRF
+from tcm_spacy.core.nn.graphs import Graph
 from tcm_spacy.core.nn.pretrained import has_fast_bf16
 from tcm_spacy.core.nn.recurrent import BiRNN, SequenceDropout
+from tcm_spacy.core.nn.sequences import SequenceNetwork
 
 _CHUNK = 256
 _NEW_TAG_MARGIN = 3.0
@@ -29,11 +31,11 @@ class FeatureEmbed(nn.Module):
     def forward(self, ids: Tensor) -> Tensor:
         """Map ids [feature, character] to [character, sum of widths]."""
         if ids.is_cpu and not torch.is_grad_enabled():
-            return torch.from_numpy(self._look_up(ids.numpy()))
+            return torch.from_numpy(self.look_up(ids.numpy()))
         rows = zip(self.tables, ids, strict=True)
         return torch.cat([table.index_select(0, row) for table, row in rows], dim=-1)
 
-    def _look_up(self, ids: NDArray[np.int64]) -> NDArray[np.float32]:
+    def look_up(self, ids: NDArray[np.int64]) -> NDArray[np.float32]:
         """A chunk at a time, so that a long text is held once, and the pieces stay in the cache."""
         tables = [table.numpy(force=True) for table in self.tables]
         vectors = np.empty((ids.shape[1], sum(table.shape[1] for table in tables)), np.float32)
@@ -44,7 +46,7 @@ class FeatureEmbed(nn.Module):
         return vectors
 
 
-class BiLSTMCRF(nn.Module):
+class BiLSTMCRF(SequenceNetwork):
     def __init__(
         self, *, width: int, n_labels: int, hidden: int, depth: int, dropout: float
     ) -> None:
@@ -70,6 +72,7 @@ class BiLSTMCRF(nn.Module):
             as_old = torch.arange(tag_count(n_labels), device=old_output.weight.device)
             as_old[known:] = 0
             self.crf.transitions[:] = old_crf.transitions[as_old][:, as_old]
+        self.train(self.training)  # drops the graph of the old output layer
 
     def forward(self, vectors: Tensor, lengths: Tensor) -> Tensor:
         """Map vectors [batch, step, width] to tag scores [batch, step, tag]."""
@@ -80,6 +83,9 @@ class BiLSTMCRF(nn.Module):
         with torch.autocast(vectors.device.type, torch.bfloat16) if is_fast else nullcontext():
             states = self.rnn(self.dropout(vectors), lengths)
         return self.output(self.dropout(states.float()))
+
+    def add_to(self, graph: Graph, rows: str) -> str:
+        return graph.linear(self.rnn.add_to(graph, rows), self.output)
 
 
 def score_drift(scores: Tensor, wanted: Tensor, lengths: Tensor) -> Tensor:

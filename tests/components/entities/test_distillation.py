@@ -102,5 +102,5 @@ def test_softmax_tags_learn_by_cross_entropy():
 
 def test_softmax_tags_drop_broken_spans():
     best = torch.tensor([[3, 1, 2, 3, 3, 1, 6, 3, 8, 1, 1, 3, 1, 3]])
-    kept = SoftmaxTags(n_labels=2).decode(one_hot(best, 9).float(), torch.tensor([13]))
-    np.testing.assert_array_equal(kept, [[0, 1, 2, 3, 0, 0, 0, 0, 8, 0, 1, 3, 0, 0]])
+    kept = SoftmaxTags(n_labels=2).decode(one_hot(best[0], 9).float().numpy(), [(0, 13)])
+    np.testing.assert_array_equal(kept, [0, 1, 2, 3, 0, 0, 0, 0, 8, 0, 1, 3, 0, 0])

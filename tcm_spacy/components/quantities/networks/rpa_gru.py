@@ -1,11 +1,16 @@
 """RPA-GRU: a BiGRU, attention that knows each character's place beside an entity, and a CRF."""
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
+from onnx import TensorProto
 from torch import Tensor, nn
 
 from tcm_spacy.core.nn.bioes import tag_count
 from tcm_spacy.core.nn.crf import CRF
+from tcm_spacy.core.nn.graphs import Graph
 from tcm_spacy.core.nn.recurrent import BiRNN
+from tcm_spacy.core.nn.sequences import Rows, SequenceNetwork
 from tcm_spacy.core.nn.tagging import FeatureEmbed
 
 
@@ -26,8 +31,16 @@ class RelativePositionAttention(nn.Module):
             self.queries(states), keys, states, attn_mask=real[:, None]
         )
 
+    def add_to(self, graph: Graph, states: str, positions: str) -> str:
+        """The same for one sequence of states [step, width] and position ids [step]."""
+        placed = graph.add("Gather", self.positions.weight, positions)
+        keys = graph.add("Add", graph.linear(states, self.keys), placed)
+        queries, scale = graph.linear(states, self.queries), self.keys.out_features**-0.5
+        scores = graph.add("Gemm", queries, keys, alpha=scale, transB=1)
+        return graph.add("MatMul", graph.add("Softmax", scores), states)
 
-class RPAGRU(nn.Module):
+
+class RPAGRU(SequenceNetwork):
     def __init__(
         self,
         *,
@@ -55,3 +68,14 @@ class RPAGRU(nn.Module):
         states = self.rnn(self.dropout(vectors), lengths)
         attended = self.attention(states, ids[..., -1], lengths)
         return self.output(self.dropout(torch.cat([states, attended], dim=-1)))
+
+    def graph_input(self, rows: NDArray[np.int64]) -> Rows:
+        """The embeddings, with the position id as one more column."""
+        return np.hstack([self.embed.look_up(rows.T[:-1]), rows[:, -1:]], dtype=np.float32)
+
+    def add_to(self, graph: Graph, rows: str) -> str:
+        states = graph.add("Squeeze", self.rnn.add_to(graph, graph.part(rows, 0, -1, 2)), [1])
+        last_column = graph.add("Reshape", graph.part(rows, -1, None, 2), [-1])
+        positions = graph.add("Cast", last_column, to=TensorProto.INT64)
+        both = graph.add("Concat", states, self.attention.add_to(graph, states, positions), axis=1)
+        return graph.add("Unsqueeze", graph.linear(both, self.output), [1])

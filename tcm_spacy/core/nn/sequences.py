@@ -1,0 +1,65 @@
+"""The base of networks that give a row of outputs for each step of a sequence."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+
+from tcm_spacy.core.nn.background import begin
+from tcm_spacy.core.nn.batching import padded_rows
+from tcm_spacy.core.nn.graphs import Graph, GraphModule
+
+Rows = NDArray[np.float32]
+
+_FEWEST_TO_HAND_OVER = 600  # steps; waking another thread costs more than fewer would save
+
+
+class SequenceNetwork(GraphModule):
+    """A subclass maps inputs [batch, step, width] and lengths to outputs in `forward`, for training
+    and for a GPU. In `add_to` it says the same for one sequence in ONNX Runtime.
+
+    That runs each sequence by itself, so a result never depends on the rest of its batch.
+    """
+
+    def add_to(self, graph: Graph, rows: str) -> str:
+        """Add the operations from one sequence [step, 1, width] to [step, 1, output]."""
+        raise NotImplementedError
+
+    def graph_input(self, rows: NDArray[Any]) -> Rows:
+        """Turn inputs [step, width] into what `add_to` reads, if the two differ."""
+        return rows
+
+    def export(self) -> tuple[Graph, str]:
+        body, graph = Graph(sequence="float32"), Graph(rows="float32", lengths="int64")
+        return graph, graph.each_piece("rows", "lengths", body, self.add_to(body, "sequence"))
+
+    def begin(
+        self, rows: NDArray[Any] | Tensor, stretches: Sequence[tuple[int, int]]
+    ) -> Callable[[], Rows]:
+        """Start to predict, and return a function that waits for the outputs.
+
+        Args:
+            rows: Inputs [step, width], on any device.
+            stretches: The start and the end in `rows` of each sequence; none is empty. Their
+                outputs [step, output] follow one another.
+        """
+        if isinstance(rows, Tensor):
+            if not rows.is_cpu:
+                return partial(self._on_gpu, rows, stretches)
+            rows = rows.numpy(force=True)
+        inputs = self.graph_input(np.concatenate([rows[start:end] for start, end in stretches]))
+        lengths = np.array([end - start for start, end in stretches], dtype=np.int64)
+        run = partial(self.session.run, None, {"rows": inputs[:, None], "lengths": lengths})
+        outputs = begin(run) if len(inputs) >= _FEWEST_TO_HAND_OVER else run
+        return lambda: outputs()[0][:, 0]
+
+    @torch.inference_mode()
+    def _on_gpu(self, rows: Tensor, stretches: Sequence[tuple[int, int]]) -> Rows:
+        starts, ends = torch.tensor(stretches, device=rows.device).T
+        outputs = self(padded_rows(rows, starts, ends - starts), ends - starts)
+        real = torch.arange(outputs.shape[1], device=rows.device) < (ends - starts)[:, None]
+        return outputs[real].float().numpy(force=True)
