@@ -12,9 +12,8 @@ from tcm_spacy.mining.incidence import Numbering
 from tcm_spacy.mining.visits import Finding, Herb, Visit
 
 _BY_CASE = """
-    SELECT first_row, cells FROM visits
-    JOIN (SELECT case_key, min(rowid) AS first_row FROM visits GROUP BY case_key) USING (case_key)
-    ORDER BY first_row, visits.rowid
+    SELECT min(rowid) OVER (PARTITION BY case_key) AS first_row, cells FROM visits
+    ORDER BY first_row, rowid
 """
 
 
