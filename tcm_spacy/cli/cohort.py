@@ -5,38 +5,27 @@ from typing import Annotated
 
 import typer
 
+from tcm_spacy.cli import options
+from tcm_spacy.cli.options import inputs_argument, option, output_option
 from tcm_spacy.cli.status import BAD_ROWS, stop
 from tcm_spacy.io import defaults
 from tcm_spacy.io.readers import InputError, ReadOptions, RecordSource
 
 
 def command(
-    inputs: Annotated[
-        list[Path],
-        typer.Argument(metavar="INPUT...", help="Files or folders of records, as for extract."),
-    ],
-    output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="FOLDER", help="For the tables and charts.")
-    ],
+    inputs: Annotated[list[Path], inputs_argument("Records, as `extract` reads them.")],
+    output: Annotated[Path, output_option("For the tables and charts.", "FOLDER")],
     by: Annotated[
         str | None,
-        typer.Option(help="The column to group by. Otherwise, the severity that a text states."),
+        option("Study", "The column to group by. Otherwise, the severity that a text states."),
     ] = None,
-    text_column: Annotated[
-        list[str] | None, typer.Option(help="The column of text. Repeat for several.")
-    ] = None,
-    id_column: Annotated[str | None, typer.Option(help="The column of record ids.")] = None,
-    sheet: Annotated[str | None, typer.Option(help="Read only this sheet.")] = None,
-    encoding: Annotated[
-        str | None, typer.Option(help="For text that is not UTF-8, GBK or UTF-16.")
-    ] = None,
-    seeds: Annotated[
-        Path | None, typer.Option(help="A file of your own classes and seeds.")
-    ] = None,
-    model: Annotated[str, typer.Option(help="A pipeline's name or folder.")] = defaults.MODEL,
-    overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Replace earlier results.")
-    ] = False,
+    seeds: Annotated[Path | None, option("Study", "A file of your own classes and seeds.")] = None,
+    text_column: options.TextColumns = None,
+    id_column: options.IdColumn = None,
+    sheet: options.Sheet = None,
+    encoding: options.Encoding = None,
+    model: options.Model = defaults.MODEL,
+    overwrite: options.Overwrite = False,
 ) -> None:
     """Compare depression symptoms between groups of records.
 

@@ -6,9 +6,9 @@ from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
-
-from tcm_spacy.cli.running import Format, Split, as_files, option, progress, refusals, say, splitter
+from tcm_spacy.cli import options
+from tcm_spacy.cli.options import inputs_argument, option, output_option
+from tcm_spacy.cli.running import as_files, chosen_pipeline, progress, refusals, say, splitter
 from tcm_spacy.cli.status import BAD_ROWS, stop
 from tcm_spacy.io import defaults
 from tcm_spacy.io.readers import ReadOptions, RecordSource
@@ -28,48 +28,27 @@ class MatrixBy(StrEnum):
 def command(
     inputs: Annotated[
         list[Path],
-        typer.Argument(
-            metavar="INPUT...",
-            help="Excel, Word, CSV, TSV, JSONL, Parquet or text files, folders of them, "
+        inputs_argument(
+            "Excel, Word, CSV, TSV, JSONL, Parquet or text files, folders of them, "
             "or - for standard input.",
         ),
     ],
     output: Annotated[
         list[Path],
-        option(
-            "Output",
+        output_option(
             "A folder for one CSV a table, or a file ending in .xlsx, .html (the report), .jsonl, "
             ".parquet, .csv or .spacy, or - for JSONL on standard output. Repeat for several.",
-            "--output",
-            "-o",
-            metavar="OUT",
         ),
     ],
-    text_column: Annotated[
-        list[str] | None,
-        option("Input", "The column of text. Repeat for the sections of one record."),
-    ] = None,
-    id_column: Annotated[str | None, option("Input", "The column of record ids.")] = None,
-    sheet: Annotated[str | None, option("Input", "Read only this sheet.")] = None,
-    encoding: Annotated[
-        str | None, option("Input", "For text that is not UTF-8, GBK, Big5 or UTF-16.")
-    ] = None,
-    format: Annotated[
-        Format | None, option("Input", "What the input is, where its name does not say.")
-    ] = None,
-    split: Annotated[
-        Split | None, option("Input", "Cut text files into records. Otherwise a file is one.")
-    ] = None,
-    split_at: Annotated[
-        str | None,
-        option("Input", "Begin a record at each line that starts so.", metavar="REGEX"),
-    ] = None,
-    max_length: Annotated[
-        int, option("Input", "A record of more characters is a bad row.", min=1)
-    ] = MAX_LENGTH,
-    overwrite: Annotated[
-        bool, option("Output", "Replace outputs that exist.", "--overwrite")
-    ] = False,
+    text_column: options.TextColumns = None,
+    id_column: options.IdColumn = None,
+    sheet: options.Sheet = None,
+    encoding: options.Encoding = None,
+    format: options.Format = None,
+    split: options.Split = None,
+    split_at: options.SplitAt = None,
+    max_length: options.MaxLength = MAX_LENGTH,
+    overwrite: options.Overwrite = False,
     no_text: Annotated[
         bool,
         option(
@@ -96,36 +75,21 @@ def command(
     matrix_by: Annotated[
         MatrixBy, option("Output", "What a row of the matrix stands for.")
     ] = MatrixBy.record,
-    report_records: Annotated[
-        int, option("Output", "Above this number, the report holds a sample.", min=0)
-    ] = defaults.REPORT_RECORDS,
-    model: Annotated[str, option("Run", "A pipeline's name or folder.")] = defaults.MODEL,
-    terms: Annotated[Path | None, option("Run", "A file of your own terms to add.")] = None,
-    codes: Annotated[
-        list[str] | None,
-        option("Run", "Your own table of codes and names. Repeat for more.", metavar="NAME=FILE"),
-    ] = None,
-    weights: Annotated[
-        str | None,
-        option("Run", "How 两 and 钱 become grams: pharmacy (1 钱 is 3 g), market, qing…"),
-    ] = None,
-    processes: Annotated[
-        int | None,
-        option("Run", "Worker processes. By default, a large input gets every core.", min=1),
-    ] = None,
-    timeout: Annotated[
-        float, option("Run", "Seconds allowed for each 100,000 characters of a record.", min=1)
-    ] = defaults.TIMEOUT,
-    quiet: Annotated[bool, option("Run", "Print only faults.", "--quiet", "-q")] = False,
+    report_records: options.ReportRecords = defaults.REPORT_RECORDS,
+    model: options.Model = defaults.MODEL,
+    terms: options.Terms = None,
+    codes: options.Codes = None,
+    weights: options.Weights = None,
+    processes: options.Processes = None,
+    timeout: options.Timeout = defaults.TIMEOUT,
+    quiet: options.Quiet = False,
 ) -> None:
     """Turn files of records into tables and a report.
 
     If a run is stopped, the same command goes on from where it was.
     Exit status: 0 done, 3 done but for the rows in the errors table, 2 refused.
     """
-    from tcm_spacy.components.codes.user_tables import UserTable
-    from tcm_spacy.components.prescriptions.weight_choice import WeightChoice
-    from tcm_spacy.io.extraction import Pipeline, use_one_thread
+    from tcm_spacy.io.extraction import use_one_thread
     from tcm_spacy.io.no_text import NoText
     from tcm_spacy.io.outputs import OutputOptions, Outputs
     from tcm_spacy.io.run import run
@@ -139,8 +103,7 @@ def command(
     report = partial(_report_writer, most_records=report_records)
     writing = OutputOptions(overwrite, table, table_format, matrix_terms, matrix_by, report)
     with refusals():
-        tables = tuple(map(UserTable.from_option, codes or ()))
-        changes: tuple[Any, ...] = (*tables, WeightChoice(weights)) if weights else tables
+        pipeline = chosen_pipeline(model, terms, codes, weights)
         with as_files(inputs) as (paths, names):
             source = RecordSource(paths, reading, names=names)
             if no_text:
@@ -151,7 +114,7 @@ def command(
                 summary = run(
                     source,
                     outputs,
-                    replace(Pipeline.from_files(model, terms), changes=changes),
+                    pipeline,
                     processes=processes,
                     timeout=timeout,
                     progress=advance,

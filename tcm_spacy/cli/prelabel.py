@@ -6,6 +6,8 @@ from typing import Annotated
 
 import typer
 
+from tcm_spacy.cli import options
+from tcm_spacy.cli.options import inputs_argument, option, output_option
 from tcm_spacy.cli.status import BAD_ROWS, stop
 from tcm_spacy.io import defaults
 
@@ -16,19 +18,13 @@ class Tool(StrEnum):
 
 
 def command(
-    inputs: Annotated[
-        list[Path], typer.Argument(metavar="INPUT...", help="Records, as `extract` reads them.")
-    ],
-    output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="FILE", help="The file to import there.")
-    ],
-    tool: Annotated[Tool, typer.Option(help="The annotation tool that will import it.")],
-    text_column: Annotated[
-        list[str] | None, typer.Option(help="The column of text. Repeat for several.")
-    ] = None,
-    id_column: Annotated[str | None, typer.Option(help="The column of record ids.")] = None,
-    model: Annotated[str, typer.Option(help="A pipeline's name or folder.")] = defaults.MODEL,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace what exists.")] = False,
+    inputs: Annotated[list[Path], inputs_argument("Records, as `extract` reads them.")],
+    output: Annotated[Path, output_option("The file to import into the tool.", "FILE")],
+    tool: Annotated[Tool, option("Output", "The annotation tool that will import it.")],
+    text_column: options.TextColumns = None,
+    id_column: options.IdColumn = None,
+    model: options.Model = defaults.MODEL,
+    overwrite: options.Overwrite = False,
 ) -> None:
     """Write predicted entities for doccano or Label Studio, where you can correct them.
 

@@ -1,4 +1,4 @@
-"""What the commands that read records share: options, standard input, progress and refusals."""
+"""What `extract` and `mine` share: the pipeline, standard input, progress and refusals."""
 
 import os
 import re
@@ -6,8 +6,7 @@ import shutil
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from enum import StrEnum
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
@@ -19,32 +18,25 @@ from tcm_spacy.core.tables import DECLARED
 from tcm_spacy.io.readers import InputError, RecordSource
 
 if TYPE_CHECKING:
+    from tcm_spacy.io.extraction import Pipeline
     from tcm_spacy.io.tables import Batch
 
 _MOST_LINES = 10  # of one kind on the terminal
 
 
-class Format(StrEnum):
-    csv = "csv"
-    tsv = "tsv"
-    jsonl = "jsonl"
-    excel = "excel"
-    word = "word"
-    parquet = "parquet"
-    text = "text"
+def chosen_pipeline(
+    model: str, terms: Path | None, codes: list[str] | None, weights: str | None
+) -> "Pipeline":
+    from tcm_spacy.components.codes.user_tables import UserTable
+    from tcm_spacy.components.prescriptions.weight_choice import WeightChoice
+    from tcm_spacy.io.extraction import Pipeline
+
+    tables = tuple(map(UserTable.from_option, codes or ()))
+    changes: tuple[Any, ...] = (*tables, WeightChoice(weights)) if weights else tables
+    return replace(Pipeline.from_files(model, terms), changes=changes)
 
 
-class Split(StrEnum):
-    lines = "lines"
-    paragraphs = "paragraphs"
-    cases = "cases"
-
-
-def option(panel: str, help: str, *names: str, **settings: Any) -> Any:
-    return typer.Option(*names, help=help, rich_help_panel=panel, **settings)
-
-
-def splitter(split: Split | None, split_at: str | None) -> str | None:
+def splitter(split: str | None, split_at: str | None) -> str | None:
     """The `split` of ReadOptions."""
     if split and split_at:
         stop("Give either --split or --split-at.")
