@@ -17,7 +17,7 @@ from tcm_spacy.io import defaults
 from tcm_spacy.io.readers import BadRow, InputError, Record
 from tcm_spacy.text.lexicon import Term, read_terms
 
-CHUNK_CHARACTERS = 40_000
+CHUNK_CHARACTERS = 8000  # larger chunks are no faster, and leave workers idle at the end
 CHUNK_RECORDS = 500
 _WARM_UP = "咳嗽三天，无发热，体温37℃，舌红。黄芩10g。怎么办？"
 

@@ -17,7 +17,7 @@ from tcm_spacy.io.readers import RecordSource
 from tcm_spacy.io.tables import Batch, make_batch
 from tcm_spacy.io.workers import FORKS, Workers, most_workers, unpack
 
-_AHEAD = 8  # chunks that each further worker may be ahead of the one being written
+_AHEAD = 32  # chunks that each further worker may be ahead of the one being written
 _WORTH_A_WORKER = 40_000 if FORKS else 200_000  # characters; a spawned one must load the pipeline
 
 

@@ -12,6 +12,7 @@ from multiprocessing.connection import Connection, wait
 from typing import Any
 
 import srsly
+from pydantic_core import from_json, to_json
 
 from tcm_spacy.io.extraction import Pipeline, Result, Task, extract, joined, use_one_thread
 from tcm_spacy.io.readers import InputError
@@ -32,12 +33,13 @@ def most_workers() -> int:
 
 
 def pack(result: Result) -> bytes:
-    return srsly.msgpack_dumps(list(result))
+    """The records go as JSON, which is read back in less than half the time of MessagePack."""
+    return srsly.msgpack_dumps([to_json(result.records), result.docbins])
 
 
 def unpack(packed: bytes) -> Result:
-    # Not msgpack_loads, which looks for NumPy arrays in every dictionary.
-    return Result(*srsly.msgpack.unpackb(packed, raw=False, object_pairs_hook=dict))
+    records, docbins = srsly.msgpack_loads(packed)
+    return Result(from_json(records), docbins)
 
 
 def _serve(connection: Connection, pipeline: Pipeline, keep_docs: bool) -> None:

@@ -1,17 +1,17 @@
 """Whole records, nested as `to_record` gives them."""
 
-import json
 from pathlib import Path
 from typing import BinaryIO
 
 import pyarrow as pa
+from pydantic_core import to_json
 
 from tcm_spacy.io.columns import record_schema, typed_record
 from tcm_spacy.io.tables import Batch
 from tcm_spacy.io.writers.tables import ParquetFile
 
 # JSON allows these in a string, but `str.splitlines` and some editors end a line at them.
-_LINE_BREAKS = "\x85\u2028\u2029"
+_LINE_BREAKS = {char.encode(): b"\\u%04x" % ord(char) for char in "\x85\u2028\u2029"}
 
 
 class JsonlWriter:
@@ -24,10 +24,10 @@ class JsonlWriter:
             origin = {"source": record.source} if record.source else {}
             columns = {"columns": [part._asdict() for part in record.parts]} if record.parts else {}
             whole = {"id": record.id, **origin, **record.found, **columns}
-            line = json.dumps(whole, ensure_ascii=False)
-            for char in _LINE_BREAKS:
-                line = line.replace(char, f"\\u{ord(char):04x}")
-            self._file.write(line.encode() + b"\n")
+            line = to_json(whole)
+            for char, escaped in _LINE_BREAKS.items():
+                line = line.replace(char, escaped)
+            self._file.write(line + b"\n")
 
     def finish(self) -> list[str]:
         self._file.flush()

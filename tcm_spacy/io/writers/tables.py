@@ -19,7 +19,8 @@ SHEET_ROWS = 1_048_576
 CELL_LENGTH = 32_767
 
 _SPOILT_ID = re.compile(r"0\d+|\d{12,}|\d+[eE]\d+|\d+(?:[-/]\d+){1,2}")
-_ROW_GROUP = 16 << 20  # bytes
+_ROW_GROUP = 4 << 20  # bytes
+_OVERHEAD = 500  # bytes that each column of a table takes besides its values
 
 
 class TableWriter:
@@ -116,7 +117,7 @@ class ParquetFile:
     def append(self, table: pa.Table) -> None:
         if table.num_rows:
             self._held.append(table)
-            self._size += table.nbytes
+            self._size += table.nbytes + _OVERHEAD * table.num_columns
         if self._size > _ROW_GROUP:
             self.flush()
 
