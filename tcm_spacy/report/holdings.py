@@ -1,6 +1,7 @@
 """The records that a report holds: a random sample if they are too many, and all with doubts."""
 
 import random
+from array import array
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -20,7 +21,7 @@ class Holdings:
     def __init__(self, most: int, folder: Path) -> None:
         self._most = most
         self._sample: list[int] = []
-        self._doubtful: list[int] = []
+        self._doubtful = array("l")
         self._random = random.Random(0)  # the same input gives the same report
         self._spool = Spool(folder)
 

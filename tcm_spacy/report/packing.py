@@ -26,7 +26,7 @@ from tcm_spacy.text.folding import fold
 from tcm_spacy.text.lexicon import builtin_lexicon
 
 BLOCK = 50  # records that are unpacked together
-_COMPRESSION = 6
+_COMPRESSION = 4  # zlib's usual 6 takes twice as long, to save 6%
 _OPENING = 30  # characters of a record that its entry in the list shows
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from tcm_spacy.core.tables import Cells
 from tcm_spacy.mining.visits import FINDING_KINDS, by_visit
@@ -19,7 +19,7 @@ _SUMMARISED = (*(kind.upper() for kind in FINDING_KINDS), "PRINCIPLE")
 
 class ShownVisit(NamedTuple):
     visit: Cells
-    pieces: list[Piece]
+    text: Markup
     findings: Markup
     herbs: Markup
 
@@ -46,8 +46,23 @@ def _visits(found: Cells) -> Iterator[ShownVisit]:
         herbs, is_whole = visit.get("herbs", ()), not visit.get("doubtful")
         chips = Markup("".join(_herbs(herbs, earlier if is_whole and herbs else ())))
         findings = Markup("".join(dict.fromkeys(_findings(its_entities))))
-        yield ShownVisit(visit, [p["piece"] for p in its_pieces], findings, chips)
+        text = Markup("".join(_piece(one["piece"]) for one in its_pieces))
+        yield ShownVisit(visit, text, findings, chips)
         earlier = (herbs or earlier) if is_whole else ()
+
+
+def _piece(piece: Piece) -> str:
+    if not (piece.classes or piece.lines):
+        return escape(piece.text)
+    at = piece.start if piece.is_target else None
+    marks = (*piece.classes,), (*piece.titles,), (*piece.names,), (*piece.lines,)
+    return _marked(piece.text, at, piece.tag, *marks)
+
+
+@lru_cache(maxsize=1 << 15)  # most pieces recur from record to record
+def _marked(text: str, at: int | None, tag: str | None, *marks: tuple[object, ...]) -> str:
+    named = dict(zip(("classes", "titles", "names", "lines"), marks, strict=True))
+    return render("piece.html", text=text, at=at, tag=tag, **named)
 
 
 @lru_cache(maxsize=1 << 15)

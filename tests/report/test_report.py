@@ -1,8 +1,11 @@
 """The report and the Jupyter view, in headless Chromium."""
 
+import gc
 import io
 import shutil
+import sys
 from collections import Counter
+from contextlib import closing
 from pathlib import Path
 from urllib.parse import parse_qs
 
@@ -11,7 +14,10 @@ import pandas as pd
 import pytest
 
 from tcm_spacy import mine, show, to_record
+from tcm_spacy.core.tables import Extracted
+from tcm_spacy.io.tables import Batch
 from tcm_spacy.report.charts import histogram
+from tcm_spacy.report.page import ReportWriter
 from tcm_spacy.report.plain_rules import explained
 
 CHROMIUM = next(
@@ -255,3 +261,16 @@ def test_medications_codes_and_time_are_shown(open_page, nlp, tmp_path):
     assert rows[1:] == [["二甲双胍", "0.5", "g", "3", "口服", "在用"], ["阿司匹林", "已停"]]
     assert page.inner_text(".findings .past").startswith("既往 高血压")
     assert "E11" in page.inner_text(".findings")
+
+
+def test_a_report_keeps_nothing_in_memory_for_each_record(nlp, tmp_path):
+    found = to_record(
+        nlp("头痛，舌红。处方：黄芪15克，当归4。5克。二诊：头痛已止。上方加防风6克。")
+    )
+    with closing(ReportWriter(tmp_path / "a.html", most_records=10)) as report:
+        blocks = []
+        for first in range(1, 2000, 500):
+            report.write(Batch([Extracted(n, str(n), found) for n in range(first, first + 500)]))
+            gc.collect()
+            blocks.append(sys.getallocatedblocks())
+    assert blocks[-1] - blocks[0] < 750  # for 1,500 records
