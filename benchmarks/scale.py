@@ -1,8 +1,12 @@
-"""How `tcm-spacy extract` scales: with processes, with a record's length, and with their number.
+"""How the commands scale. Linux only, on an otherwise idle machine.
 
-    python benchmarks/scale.py processes length memory --corpus assets/corpora/corpus/ckcest_cases
+    python benchmarks/scale.py CHECK... --corpus assets/corpora/corpus/ckcest_cases
 
-Each run is the real command in a process of its own. Linux only, on an otherwise idle machine.
+processes  `extract` with one process and with two
+length     `extract` on one long record
+memory     the memory of `extract` at several points of one long run
+writers    the CPU time of each kind of output, beside that of the pipeline
+commands   the CPU time of `extract`, `mine` and `train` on the samples
 """
 
 import argparse
@@ -11,16 +15,35 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
-from statistics import median
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
+import psutil
+
+from tcm_spacy.io import defaults, extraction
+from tcm_spacy.io.no_text import NoText
+from tcm_spacy.io.outputs import OutputOptions, Outputs
 from tcm_spacy.io.readers import Record, read_records
+from tcm_spacy.io.tables import Batch, make_batch
+from tcm_spacy.report.page import ReportWriter
 
-SAMPLES = Path(__file__).parent.parent / "assets" / "samples" / "records.csv"
+SAMPLES = Path(__file__).parent.parent / "assets" / "samples"
+CHECKS = ("processes", "length", "memory", "writers", "commands")
+MEMORY_POINTS = (0.01, 0.05, 0.1, 0.25, 0.5, 0.75, 0.99)  # shares of the run
+TRAINING_SAMPLES = {
+    "ner": "entities.jsonl",
+    "syndrome": "syndrome_records.csv",
+    "quantities": "quantities.jsonl",
+    "depression": "depression.jsonl",
+    "intent": "intents.csv",
+}
+
+Watcher = Callable[[IO[bytes], psutil.Process], object]  # is given a command's standard output
 
 
 class Cost(NamedTuple):
@@ -29,78 +52,135 @@ class Cost(NamedTuple):
     megabytes: float  # the peak resident size of the largest process
 
 
-def extract(texts: Iterable[str], *, processes: int = 1, repeats: int = 1) -> Cost:
-    """The median cost of writing the CSV tables and the report."""
+def measure(name: str, *arguments: object, watch: Watcher = lambda out, _: out.read()) -> Cost:
+    """Run `tcm-spacy` in a process and a folder of its own, and print what that cost."""
+    command = [sys.executable, "-m", "tcm_spacy.cli", *map(str, arguments)]
     with TemporaryDirectory() as folder:
-        with open(f"{folder}/in.csv", "w", encoding="utf-8", newline="") as file:
-            csv.writer(file).writerows([("id", "text"), *enumerate(texts, 1)])
-        command = [sys.executable, "-m", "tcm_spacy.cli", "extract", f"{folder}/in.csv", "--quiet"]
-        command += [f"-o{folder}/tables", f"-o{folder}/report.html", "--overwrite"]
-        costs = []
-        for _ in range(repeats):
-            start = time.perf_counter()
-            run = subprocess.Popen([*command, f"--processes={processes}"])
+        start = time.perf_counter()
+        with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE) as run:
+            assert run.stdout
+            watch(run.stdout, psutil.Process(run.pid))
             _, status, usage = os.wait4(run.pid, 0)
-            run.returncode = os.waitstatus_to_exitcode(status)
-            if run.returncode:
-                sys.exit(f"extract ended with status {run.returncode}")
-            cpu = usage.ru_utime + usage.ru_stime
-            costs.append(Cost(time.perf_counter() - start, cpu, usage.ru_maxrss / 1024))
-    return Cost(*map(median, zip(*costs, strict=True)))
-
-
-def report(name: str, cost: Cost) -> Cost:
-    print(f"{name}: {cost.seconds:.1f} s, {cost.cpu_seconds:.1f} CPU s, {cost.megabytes:.0f} MB")
+        seconds = time.perf_counter() - start
+    if status:
+        sys.exit(f"{name} ended with status {os.waitstatus_to_exitcode(status)}")
+    cost = Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+    print(f"{name}: {seconds:.1f} s, {cost.cpu_seconds:.1f} CPU s, {cost.megabytes:.0f} MB at most")
     return cost
 
 
-def ratio(name: str, over: Cost, under: Cost, start_up: Cost) -> None:
-    working = (over.seconds - start_up.seconds) / (under.seconds - start_up.seconds)
-    print(f"{name}: {over.seconds / under.seconds:.2f}; without start-up {working:.2f}")
+@contextmanager
+def as_table(texts: Iterable[str]) -> Iterator[Path]:
+    with TemporaryDirectory() as folder:
+        with Path(folder, "in.csv").open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file).writerow(["id", "text"])
+            csv.writer(file).writerows(enumerate(texts, 1))
+        yield Path(folder, "in.csv")
+
+
+def extract(name: str, texts: Iterable[str], *options: str, **watching: Watcher) -> Cost:
+    """The cost of writing the CSV tables and the report."""
+    with as_table(texts) as table:
+        outputs = ["-otables", "-oreport.html", "--quiet"]
+        return measure(name, "extract", table, *outputs, *options, **watching)
+
+
+def processes(cases: list[str], count: int) -> None:
+    texts = list(islice(cycle(cases), count))
+    print(f"{len(texts):,} records, {sum(map(len, texts)):,} characters")
+    one, two = (extract(f"--processes {n}", texts, f"--processes={n}") for n in (1, 2))
+    print(f"speed-up: {one.seconds / two.seconds:.2f}")
+
+
+def length(cases: list[str]) -> None:
+    book = "\n".join(cases)
+    book *= 1_000_000 // len(book) + 1
+    for size in (300, 100_000, 1_000_000):
+        extract(f"one record of {size:,} characters", [book[:size]], "--processes=1")
+
+
+def memory(cases: list[str], count: int) -> None:
+    """The run also prints each record as it is written, which tells how far it has got."""
+    points = {round(share * count) for share in MEMORY_POINTS}
+
+    def watch(records: IO[bytes], command: psutil.Process) -> None:
+        print("| Records | The process that writes, MB | The largest worker, MB |\n|--:|--:|--:|")
+        for done, _ in enumerate(records, 1):
+            if done in points:
+                own, *workers = (p.memory_info().rss >> 20 for p in (command, *command.children()))
+                print(f"| {done:,} | {own} | {max(workers, default=0)} |", flush=True)
+
+    # The number makes every text new to the vocabulary.
+    texts = (f"{text}。{number}号" for number, text in enumerate(islice(cycle(cases), count)))
+    extract(f"{count:,} records", texts, "--processes=2", "-o-", watch=watch)
+
+
+def writers(cases: list[str], count: int) -> None:
+    """The pipeline runs once for each size, and every output is written from its results."""
+    extraction.use_one_thread()
+    nlp = extraction.Pipeline().load()
+    unread = cycle(cases)
+    rows: dict[str, list[float]] = {}
+    for size in (10, 10, count):  # the first round loads templates, and is not shown
+        with as_table(islice(unread, size)) as table:
+            source, batches = read_records(table), []
+            start = time.process_time()
+            for chunk in extraction.chunks(source):
+                result = extraction.extract(nlp, extraction.task_of(chunk))
+                first = 1 + sum(len(batch.records) for batch in batches)
+                batches.append(make_batch(chunk, result, source, first=first))
+            rows.setdefault("the pipeline", []).append(time.process_time() - start)
+            report = partial(ReportWriter, most_records=defaults.REPORT_RECORDS)
+            for name, output, options in (
+                ("`.jsonl`", "a.jsonl", OutputOptions()),
+                ("`.parquet`", "a.parquet", OutputOptions()),
+                ("a folder of CSV", "a", OutputOptions()),
+                ("a folder of Parquet", "b", OutputOptions(table_format="parquet")),
+                ("a folder with `--no-text`", "c", OutputOptions(no_text=NoText(source))),
+                ("`.html`", "a.html", OutputOptions(report_writer=report)),
+                ("`.xlsx`", "a.xlsx", OutputOptions()),
+            ):
+                start = time.process_time()
+                outputs = Outputs([table.with_name(output)], options)
+                with outputs.claimed(), outputs.writing([]) as write:
+                    for batch in batches:
+                        write(Batch(batch.records))  # a new one, which has cached no tables
+                rows.setdefault(name, []).append(time.process_time() - start)
+    print(f"| CPU seconds | 10 cases | {count:,} cases |\n|---|--:|--:|")
+    for name, (_, small, large) in rows.items():
+        print(f"| {name} | {small:.2f} | {large:.2f} |")
+
+
+def commands() -> None:
+    for output in ("a.jsonl", "a.xlsx", "a.html"):
+        measure(f"extract -o {output}", "extract", SAMPLES / "records.csv", "-q", "-o", output)
+    measure("mine", "mine", SAMPLES / "prescribing_book.txt", "--split=cases", "-q", "-ostudy")
+    for component, data in TRAINING_SAMPLES.items():
+        measure(f"train {component}", "train", component, SAMPLES / data, "-omodel")
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("checks", nargs="+", choices=["processes", "length", "memory"])
-    parser.add_argument("--corpus", type=Path, default=SAMPLES, help="a table, or a case a line")
-    parser.add_argument("--records", type=int, default=7037, help="for `processes`")
-    parser.add_argument("--memory-records", type=int, default=100_000)
-    parser.add_argument(
-        "--memory-length", type=int, help="for `memory`: cut cases into such pieces"
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    parser.add_argument("--repeats", type=int, default=1)
+    parser.add_argument("checks", nargs="+", choices=CHECKS)
+    parser.add_argument(
+        "--corpus", type=Path, default=SAMPLES / "records.csv", help="a table, or a case a line"
+    )
+    parser.add_argument("--records", type=int, default=1000, help="for `processes` and `writers`")
+    parser.add_argument("--memory-records", type=int, default=100_000)
     settings = parser.parse_args()
     rows = read_records(settings.corpus, split="lines")
     cases = [row.text.split("\t")[-1] for row in rows if isinstance(row, Record)]
-    repeats = settings.repeats
-    start_up = report("start-up, one record", extract(cases[:1], repeats=repeats))
-
-    if "processes" in settings.checks:
-        texts = list(islice(cycle(cases), settings.records))
-        print(f"{len(texts):,} records, {sum(map(len, texts)):,} characters")
-        one, two = (
-            report(f"--processes {n}", extract(texts, processes=n, repeats=repeats)) for n in (1, 2)
-        )
-        ratio("speed-up", one, two, start_up)
-
-    if "length" in settings.checks:
-        book = "\n".join(cases)
-        book *= 1_000_000 // len(book) + 1
-        short, long = (
-            report(f"one record of {n:,} characters", extract([book[:n]], repeats=repeats))
-            for n in (100_000, 1_000_000)
-        )
-        ratio("long over short", long, short, start_up)
-
-    if "memory" in settings.checks:
-        size = settings.memory_length or max(map(len, cases))
-        pieces = [case[at : at + size] for case in cases for at in range(0, len(case), size)]
-        for count in (settings.memory_records // 10, settings.memory_records):
-            # The number makes every text new to the vocabulary and to any cache.
-            cut = islice(cycle(pieces), count)
-            texts = [f"{text}。{number}号" for number, text in enumerate(cut)]
-            name = f"{count:,} records, {sum(map(len, texts)):,} characters, --processes 2"
-            report(name, extract(texts, processes=2))
+    checks: dict[str, Callable[[], None]] = {
+        "processes": partial(processes, cases, settings.records),
+        "length": partial(length, cases),
+        "memory": partial(memory, cases, settings.memory_records),
+        "writers": partial(writers, cases, settings.records),
+        "commands": commands,
+    }
+    for name in settings.checks:
+        checks[name]()
 
 
 if __name__ == "__main__":
