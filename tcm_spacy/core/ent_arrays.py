@@ -7,9 +7,11 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from spacy.attrs import ENT_ID, ENT_IOB, ENT_KB_ID, ENT_TYPE, IDX, LENGTH
 from spacy.tokens import Doc
 
+from tcm_spacy.core.analyses import analysis
 from tcm_spacy.core.splitting import BEGIN, INSIDE, OUTSIDE, split_tokens
 
 EntitySpan = tuple[int, int, str, str, str]  # start and end characters, label, kb_id, id
@@ -17,11 +19,19 @@ EntitySpan = tuple[int, int, str, str, str]  # start and end characters, label, 
 _COLUMNS: list[Any] = [ENT_IOB, ENT_TYPE, ENT_KB_ID, ENT_ID]
 
 
-def entity_spans(doc: Doc) -> list[EntitySpan]:
+def entity_spans(doc: Doc) -> Sequence[EntitySpan]:
     """Return `doc.ents` as plain tuples with character offsets."""
     if not doc.has_annotation(ENT_TYPE):
-        return []
-    rows = doc.to_array([IDX, LENGTH, *_COLUMNS])
+        return ()
+    # Many components ask, and any may have changed the entities since the last one did.
+    rows, memo = doc.to_array([IDX, LENGTH, *_COLUMNS]), analysis(doc).memo
+    state, spans = memo.get(entity_spans, (None, ()))
+    if state != rows.tobytes():
+        _, spans = memo[entity_spans] = rows.tobytes(), _spans_in(doc, rows)
+    return spans
+
+
+def _spans_in(doc: Doc, rows: NDArray[np.uint64]) -> list[EntitySpan]:
     name = doc.vocab.strings.__getitem__
     spans: list[EntitySpan] = []
     for start, length, place, label, kb_id, span_id in rows[rows[:, 3] != 0].tolist():

@@ -14,13 +14,14 @@ from tcm_spacy.text.numerals import read_numeral
 _YEAR = r"(?:1[89]|20)\d\d"
 _SPELT_YEAR = r"[一二][八九〇○零0o][〇○零0o一二三四五六七八九]{2}"
 _SPELT = re.compile(
+    r"(?=[\d元一二三四五六七八九十])"  # or else it would match nothing at every character
     rf"(?<![\d一二三四五六七八九十])(?:(?P<year>{_YEAR}|{_SPELT_YEAR}|\d\d(?=\s*年\s*\d))\s*年\s*)?"
     r"(?:(?P<month>\d{1,2}|十[一二]?|[元一二三四五六七八九])\s*月份?"
     r"(?:\s*(?P<day>\d{1,2}|[二三]?十[一二三四五六七八九]?|[廿卅]?[一二三四五六七八九]|[廿卅])\s*[日号])?)?"
 )
 # A year and a month alone could be a decimal (2000.5ml), so no unit may follow them.
 _NUMERIC = re.compile(
-    rf"(?<![\d.])(?P<year>{_YEAR})\s?(?P<sign>[-./、])\s?(?P<month>\d{{1,2}})"
+    rf"(?=[12])(?<![\d.])(?P<year>{_YEAR})\s?(?P<sign>[-./、])\s?(?P<month>\d{{1,2}})"
     r"(?:\s?(?:(?P=sign)|月)\s?(?P<day>\d{1,2})(?!\d)[日号]?"
     r"|月份?|(?!\d|\s?(?!ct|mr|pet|b超|x[线光])[a-z%]))"
 )

@@ -59,11 +59,12 @@ _AMOUNT = (
     rf"\s?个?(?P<more>[多半])?(?P<unit>{'|'.join([*_DAYS, *_MONTHS])})(?P<over>[余多半+])?"
 )
 _PHRASES = re.compile(
+    rf"(?=[{_DIGIT}半数几多越{''.join({word[0] for word in (*_WORDS, *EVENTS)})}])(?:"
     rf"(?P<word>{'|'.join(sorted(_WORDS, key=len, reverse=True))})"
     rf"(?:(?P<month>{_SMALL})月份?)?(?:(?P<day>{_SMALL})[日号])?"
     rf"|(?<=于)(?P<day_alone>{_SMALL})[日号](?![前后内])"
     rf"|(?:(?P<event>{'|'.join(EVENTS)})(?:(?P<side>[前后])第?|(?P<nth>第))|(?P<past>越))?"
-    rf"{_AMOUNT}(?:[以之]?(?P<way>[前后]))?"
+    rf"{_AMOUNT}(?:[以之]?(?P<way>[前后]))?)"
 )
 
 

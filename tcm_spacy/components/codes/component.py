@@ -7,7 +7,7 @@ from spacy.tokens import Doc
 
 from tcm_spacy.components.codes.builtin import SYSTEMS, builtin_code, builtin_codes
 from tcm_spacy.components.codes.ranking import CodeMatch, CodeTable
-from tcm_spacy.components.codes.results import CODES, EntityCode
+from tcm_spacy.components.codes.results import CODES
 from tcm_spacy.core.analyses import analysis
 from tcm_spacy.core.ent_arrays import entity_spans
 from tcm_spacy.core.pipes import RulePipe
@@ -50,8 +50,9 @@ class Coder(RulePipe):
             entity = label, typed(start, end), normal
             if (codes := self._remembered.get(entity)) is None:
                 codes = self._remembered[entity] = self._codes(*entity)
-            found += [EntityCode(start, end, system, **vars(m)) for system, m in codes.items()]
-        CODES.write(doc, found)
+            for system, match in codes.items():
+                found.append({"start": start, "end": end, "system": system, **vars(match)})
+        CODES.write_plain(doc, found)
         return doc
 
     def _codes(self, label: str, text: str, normal: str) -> dict[str, CodeMatch]:

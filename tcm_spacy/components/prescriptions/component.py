@@ -23,6 +23,10 @@ class PrescriptionReader(RulePipe):
 
     def __call__(self, doc: Doc) -> Doc:
         known = analysis(doc)
+        write_case(doc)
+        if not any(marks_by_visit(known)):
+            PRESCRIPTIONS.write(doc, [])
+            return doc
         index = known.reading.index
         own = sorted(
             ((index(start), index(end)), normal)
@@ -42,7 +46,6 @@ class PrescriptionReader(RulePipe):
                 prescriptions.append(
                     Prescription(visit.number, formula, herbs, visit.packets, *treatment.span)
                 )
-        write_case(doc)
         PRESCRIPTIONS.write(doc, prescriptions)
         VISITS.write(doc, visits)
         return doc

@@ -51,9 +51,8 @@ class History:
         if len(herbs) + len(rows) > _MOST_HERBS:
             herbs, rows, doubtful = [], [], True
         for row in rows:
-            doubtful |= not _apply(herbs, row)
-        weighed = [replace(h, grams=grams(h.dose, h.unit, self.weights)) for h in herbs]
-        visit = replace(visit, formula=formula, doubtful=doubtful, herbs=weighed)
+            doubtful |= not _apply(herbs, row, self.weights)
+        visit = replace(visit, formula=formula, doubtful=doubtful, herbs=herbs)
         self.last = self.by_key[visit.number] = visit
         if visit.date:
             self.by_key[visit.date[-5:]] = visit
@@ -73,40 +72,40 @@ class History:
         return self.last
 
 
-def _in_force(herb: PrescribedHerb) -> HerbInForce:
+def _in_force(herb: PrescribedHerb, weights: str) -> HerbInForce:
     return HerbInForce(
         herb.text, herb.start, herb.end, herb.normal, herb.dose, herb.unit,
-        dose_max=herb.dose_max, processing=herb.processing, note=herb.note,
+        grams(herb.dose, herb.unit, weights), herb.dose_max, herb.processing, herb.note,
         doubtful=herb.doubtful or herb.shared_dose is not None, in_lexicon=herb.in_lexicon,
     )  # fmt: skip
 
 
-def _apply(herbs: list[HerbInForce], row: Written) -> bool:
+def _apply(herbs: list[HerbInForce], row: Written, weights: str) -> bool:
     """Apply one written herb to the list, and say whether it could be done."""
     herb = row.herb
     if herb.change is None:
-        herbs.append(_in_force(herb))
+        herbs.append(_in_force(herb, weights))
         return True
     if herb.change == "added":
         same = [at for at, old in enumerate(herbs) if old.normal == herb.normal and old.inherited]
         if not same:
-            herbs.append(_in_force(herb))
+            herbs.append(_in_force(herb, weights))
         elif herb.dose or herb.doubtful:
-            herbs[same[0]] = _in_force(herb)
+            herbs[same[0]] = _in_force(herb, weights)
         return True
     places = _places(herbs, herb)
     if herb.change == "removed":
         herbs[:] = [old for at, old in enumerate(herbs) if at not in places]
     elif not places and herb.change == "adjusted" and herb.dose and herb.in_lexicon:
-        herbs.append(_in_force(herb))
+        herbs.append(_in_force(herb, weights))
         return True
     else:
         for at in places:
-            herbs[at] = _with_new_dose(herbs[at], row)
+            herbs[at] = _with_new_dose(herbs[at], row, weights)
     return bool(places)
 
 
-def _with_new_dose(old: HerbInForce, row: Written) -> HerbInForce:
+def _with_new_dose(old: HerbInForce, row: Written, weights: str) -> HerbInForce:
     herb, dose, unit = row.herb, row.herb.dose, row.herb.unit or old.unit
     if row.factor:
         dose = old.dose and old.dose * row.factor
@@ -119,6 +118,7 @@ def _with_new_dose(old: HerbInForce, row: Written) -> HerbInForce:
     return replace(
         old, text=herb.text, start=herb.start, end=herb.end, inherited=False,
         dose=dose, unit=unit, dose_max=herb.dose_max, doubtful=dose is None and had_dose,
+        grams=grams(dose, unit, weights),
     )  # fmt: skip
 
 

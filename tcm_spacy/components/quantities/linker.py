@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
 from typing import Any
 
+import numpy as np
 import torch
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -39,7 +40,7 @@ from tcm_spacy.core.analyses import analysis
 from tcm_spacy.core.nn.batching import length_buckets
 from tcm_spacy.core.pipes import TorchPipe
 
-_QUESTIONS_AT_ONCE = 256
+_QUESTIONS_AT_ONCE = 128
 _BATCH_WORDS = 2048
 _REMEMBERED_EXAMPLES = 50_000
 # Both in log odds. RPA-GRU tags the names that look measured, so its vote counts as well.
@@ -164,19 +165,16 @@ class QuantityLinker(TorchPipe):
         gold[-1] = sum(len(row.entities) for row in rows) - gold.total()
         return precision_recall_f("links", [(+gold, accepted)])
 
-    @torch.inference_mode()
     def log_odds(self, questions: Sequence[Question]) -> list[list[float]]:
         """For each question, the log odds that each candidate is what the quantity measures."""
         groups = self._encode(questions)
         pairs = [pair for group in groups for pair in group]
-        flat = iter(self._scores(pairs).diff()[:, 0].tolist() if pairs else ())
+        flat = iter(np.diff(self.network.predict(collate(pairs)))[:, 0].tolist() if pairs else ())
         return [[next(flat) for _ in group] for group in groups]
 
     def _scores(self, pairs: Sequence[Pair]) -> Tensor:
         batches = list(length_buckets([len(pair.ids) for pair in pairs], _BATCH_WORDS))
-        scores = [
-            self.network(*collate([pairs[i] for i in batch], self.device)) for batch in batches
-        ]
+        scores = [self.network(collate([pairs[i] for i in batch])) for batch in batches]
         order = torch.tensor([index for batch in batches for index in batch], device=self.device)
         return torch.cat(scores)[order.argsort()]
 

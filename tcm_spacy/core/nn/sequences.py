@@ -33,9 +33,14 @@ class SequenceNetwork(GraphModule):
         """Turn inputs [step, width] into what `add_to` reads, if the two differ."""
         return rows
 
+    def add_for_each(self, graph: Graph, rows: str, lengths: str) -> str:
+        """Add the operations for sequences of these lengths, whose rows follow one another."""
+        body = Graph(sequence="float32")
+        return graph.each_piece(rows, lengths, body, self.add_to(body, "sequence"))
+
     def export(self) -> tuple[Graph, str]:
-        body, graph = Graph(sequence="float32"), Graph(rows="float32", lengths="int64")
-        return graph, graph.each_piece("rows", "lengths", body, self.add_to(body, "sequence"))
+        graph = Graph(rows="float32", lengths="int64")
+        return graph, self.add_for_each(graph, "rows", "lengths")
 
     def begin(
         self, rows: NDArray[Any] | Tensor, stretches: Sequence[tuple[int, int]]

@@ -7,8 +7,8 @@ from tcm_spacy.components.quantities.networks.characters import (
     MAX_DISTANCE,
     relative_positions,
 )
-from tcm_spacy.components.quantities.networks.gatm import GraphAttention
-from tcm_spacy.components.quantities.networks.pairs import pruned
+from tcm_spacy.components.quantities.networks.gatm import GATM, GraphAttention
+from tcm_spacy.components.quantities.networks.pairs import Pair, collate, pruned
 from tcm_spacy.components.quantities.networks.parsing import cut_words
 from tcm_spacy.components.quantities.networks.rpa_gru import RPAGRU
 from tcm_spacy.components.quantities.training.learning import AdaGrad
@@ -21,8 +21,7 @@ def test_a_name_and_a_quantity_are_one_word_each():
 
 
 def test_pruning_keeps_only_arcs_at_the_name_or_the_quantity():
-    arcs = np.array([(0, 2), (1, 2), (3, 2), (4, 2)])
-    assert pruned(arcs, (3, 4)).tolist() == [[3, 2], [4, 2]]
+    assert pruned([(0, 2), (1, 2), (3, 2), (4, 2)], (3, 4)) == [(3, 2), (4, 2)]
 
 
 def test_relative_positions():
@@ -54,6 +53,26 @@ def test_rpa_gru_ignores_padding_and_heeds_position():
     torch.testing.assert_close(network(ids, length)[:, :4], alone)
     ids[0, 1, -1] = (ids[0, 1, -1] + 1) % 5
     assert not torch.allclose(network(ids[:, :4], length), alone)
+
+
+def test_rpa_gru_predicts_what_torch_does():
+    torch.manual_seed(0)
+    sizes = {"n_positions": 5, "n_labels": 3, "hidden": 4, "key_width": 4, "dropout": 0.0}
+    network = RPAGRU(rows=[5, 5], widths=[3, 3], **sizes)
+    ids = torch.randint(0, 5, (12, 3))
+    exact = [network(part[None], torch.tensor([len(part)]))[0] for part in (ids[:4], ids[2:])]
+    found = network.begin(ids, [(0, 4), (2, 12)])()
+    np.testing.assert_allclose(found, torch.cat(exact).detach(), atol=1e-5)
+
+
+def test_gatm_predicts_what_torch_does_whatever_the_batch():
+    torch.manual_seed(0)
+    network = GATM(rows=[9, 9], widths=[4, 4], hidden=6, heads=2, depth=2, dropout=0.0)
+    ids = np.random.default_rng(0).integers(0, 9, (7, 2))
+    pairs = [Pair(ids, [(0, 2), (1, 2), (5, 0), (6, 5)], (2, 5)), Pair(ids[:3], [], (2, 0))]
+    alone = torch.cat([network(collate([pair])) for pair in pairs]).detach()
+    torch.testing.assert_close(network(collate(pairs)), alone)
+    np.testing.assert_allclose(network.predict(collate(pairs)), alone, atol=2e-3)
 
 
 def test_adagrad_matches_torch():

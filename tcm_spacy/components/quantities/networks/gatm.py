@@ -1,10 +1,25 @@
 """GATM: a BiLSTM over words, graph attention over their tree, and a yes or no for one pair."""
 
+from typing import NamedTuple
+
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from tcm_spacy.core.nn.batching import padded_rows
+from tcm_spacy.core.nn.graphs import Graph, GraphModule
 from tcm_spacy.core.nn.recurrent import BiRNN
 from tcm_spacy.core.nn.tagging import FeatureEmbed
+
+
+class Batch(NamedTuple):
+    """Some pairs of a name and a quantity, with the words around them."""
+
+    ids: NDArray[np.int64]  # [word, feature], one pair's words after another's
+    lengths: NDArray[np.int64]  # [pair]
+    nodes: NDArray[np.int64]  # [pair, node]: the tree's rows of `ids`; first the name and quantity
+    adjacent: NDArray[np.bool_]  # [pair, node, node], with loops
 
 
 class GraphAttention(nn.Module):
@@ -26,8 +41,19 @@ class GraphAttention(nn.Module):
         weights = scores.masked_fill(~adjacent[:, None], -1e4).softmax(-1)
         return nn.functional.elu((weights @ values).transpose(1, 2).flatten(2))
 
+    def add_to(self, graph: Graph, states: str, adjacent: str) -> str:
+        """The same in ONNX Runtime, where adjacent is [batch, 1, word, word]."""
+        values = graph.add("Reshape", graph.linear(states, self.project), [0, 0, self.heads, -1])
+        values = graph.add("Transpose", values, perm=[0, 2, 1, 3])
+        own, other = (graph.add("MatMul", values, x[..., None]) for x in (self.source, self.target))
+        scores = graph.add("Add", own, graph.add("Transpose", other, perm=[0, 1, 3, 2]))
+        scores = graph.add("LeakyRelu", scores, alpha=0.2)
+        weights = graph.add("Softmax", graph.add("Where", adjacent, scores, torch.tensor(-1e4)))
+        mixed = graph.add("Transpose", graph.add("MatMul", weights, values), perm=[0, 2, 1, 3])
+        return graph.add("Elu", graph.add("Reshape", mixed, [0, 0, -1]))
 
-class GATM(nn.Module):
+
+class GATM(GraphModule):
     def __init__(
         self,
         *,
@@ -47,21 +73,30 @@ class GATM(nn.Module):
         )
         self.output = nn.Linear(3 * self.rnn.width, 2)
 
-    def forward(self, ids: Tensor, lengths: Tensor, adjacent: Tensor, pair: Tensor) -> Tensor:
-        """Scores [batch, 2] for "no link" and "link".
-
-        ids is [batch, word, feature], adjacent [batch, word, word] is symmetric and has no
-        loops, and pair [batch, 2] indexes the entity and the quantity.
-        """
-        vectors = self.embed(ids.flatten(0, 1).T[: len(self.embed.tables)]).unflatten(
-            0, ids.shape[:2]
-        )
+    def forward(self, batch: Batch) -> Tensor:
+        """Scores [pair, 2] for "no link" and "link"."""
+        device = self.output.weight.device
+        ids, lengths, nodes, adjacent = (torch.from_numpy(array).to(device) for array in batch)
+        starts = lengths.cumsum(0) - lengths
+        vectors = padded_rows(self.embed(ids.T[: len(self.embed.tables)]), starts, lengths)
         states = self.rnn(self.dropout(vectors), lengths)
-        batch = torch.arange(len(ids), device=ids.device)[:, None]
-        in_tree = adjacent.any(-1)
-        in_tree[batch, pair] = True
-        looped = adjacent | torch.eye(ids.shape[1], dtype=torch.bool, device=ids.device)
+        states = states[torch.arange(len(nodes), device=device)[:, None], nodes - starts[:, None]]
         for layer in self.layers:
-            states = states + layer(states, looped)
-        pooled = states.masked_fill(~in_tree[..., None], -1e4).amax(1)
-        return self.output(self.dropout(torch.cat([states[batch, pair].flatten(1), pooled], -1)))
+            states = states + layer(states, adjacent)
+        return self.output(self.dropout(torch.cat([states[:, :2].flatten(1), states.amax(1)], -1)))
+
+    def predict(self, batch: Batch) -> NDArray[np.float32]:
+        """The same as `forward`, but in ONNX Runtime."""
+        rows = self.embed.look_up(batch.ids.T[: len(self.embed.tables)])[:, None]
+        adjacent = batch.adjacent[:, None]
+        return self.run(rows=rows, lengths=batch.lengths, nodes=batch.nodes, adjacent=adjacent)
+
+    def export(self) -> tuple[Graph, str]:
+        graph = Graph(rows="float32", lengths="int64", nodes="int64", adjacent="bool")
+        states = graph.add("Squeeze", self.rnn.add_for_each(graph, "rows", "lengths"), [1])
+        states = graph.add("Gather", states, "nodes")
+        for layer in self.layers:
+            states = graph.add("Add", states, layer.add_to(graph, states, "adjacent"))  # type: ignore[operator]
+        ends = graph.add("Flatten", graph.part(states, 0, 2, 1))
+        pooled = graph.add("ReduceMax", states, axes=[1], keepdims=0)
+        return graph, graph.linear(graph.add("Concat", ends, pooled, axis=1), self.output)

@@ -4,14 +4,13 @@ import re
 import zlib
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
-from torch import Tensor
 
-from tcm_spacy.components.quantities.networks.gatm import GATM
+from tcm_spacy.components.quantities.networks.gatm import GATM, Batch
 from tcm_spacy.components.quantities.networks.parsing import Tree
 from tcm_spacy.components.quantities.networks.questions import Question
 
@@ -19,7 +18,7 @@ _MAX_DISTANCE = 24
 _CHAR_ROWS = 4096
 _DIGITS = re.compile(r"\d+")
 _OTHER, _ENTITY, _QUANTITY, _OTHER_NAME, _OTHER_QUANTITY = range(5)
-_ROLE, _DISTANCES = 3, slice(4, 6)
+_ROLE, _FROM_NAME, _FROM_QUANTITY = 3, 4, 5
 # What a word may be, besides an ordinary one: a name of some type, or a quantity of some sort.
 WORD_TYPES = [
     "word", "name", "HERB", "FORMULA", "DRUG", "TEST", "FINDING", "LESION", "ORGAN",
@@ -27,9 +26,12 @@ WORD_TYPES = [
 ]  # fmt: skip
 
 
+Arc = tuple[int, int]  # a word and its head
+
+
 class Pair(NamedTuple):
     ids: NDArray[np.int64]  # [word, feature]
-    arcs: NDArray[np.int64]  # [arc, 2]
+    arcs: list[Arc]
     ends: tuple[int, int]  # which words are the name and the quantity
 
 
@@ -80,38 +82,47 @@ def encode_pairs(question: Question, tree: Tree, word_rows: int, *, prune: bool)
     shared = np.array(
         [(*word_ids(w, word_rows), r, 0, 0, t) for w, r, t in zip(words, roles, types, strict=True)]
     )
-    steps = np.arange(len(words))
-    arcs = np.stack([steps, tree.heads], axis=1)
-    arcs = arcs[arcs[:, 0] != arcs[:, 1]]
+    shared[:, _FROM_QUANTITY] = _distances(len(words), number)
+    arcs = [(word, head) for word, head in enumerate(tree.heads) if word != head]
     pairs = []
     for name in question.candidates:
         ends, ids = (place[name.start], number), shared.copy()
         ids[ends[0], _ROLE] = _ENTITY
-        ids[:, _DISTANCES] = (steps[:, None] - ends).clip(
-            -_MAX_DISTANCE, _MAX_DISTANCE
-        ) + _MAX_DISTANCE
+        ids[:, _FROM_NAME] = _distances(len(words), ends[0])
         pairs.append(Pair(ids, pruned(arcs, ends) if prune else arcs, ends))
     return pairs
 
 
-def pruned(arcs: NDArray[np.int64], ends: tuple[int, int]) -> NDArray[np.int64]:
+@lru_cache(maxsize=4096)
+def _distances(words: int, origin: int) -> NDArray[np.int64]:
+    return (np.arange(words) - origin).clip(-_MAX_DISTANCE, _MAX_DISTANCE) + _MAX_DISTANCE
+
+
+def pruned(arcs: Sequence[Arc], ends: tuple[int, int]) -> list[Arc]:
     """The arcs that touch the name or the quantity.
 
     The paper first re-roots the tree at the name. That only turns arcs round, and graph attention
     follows each arc both ways.
     """
-    return arcs[((arcs == ends[0]) | (arcs == ends[1])).any(axis=1)]
+    return [arc for arc in arcs if arc[0] in ends or arc[1] in ends]
 
 
-def collate(pairs: Sequence[Pair], device: torch.device) -> list[Tensor]:
-    """The arguments of GATM for a batch."""
-    lengths = np.array([len(pair.ids) for pair in pairs])
-    ids = np.zeros((len(pairs), lengths.max(), pairs[0].ids.shape[1]), dtype=np.int64)
-    for row, pair in enumerate(pairs):
-        ids[row, : len(pair.ids)] = pair.ids
-    adjacent = np.zeros((len(pairs), lengths.max(), lengths.max()), dtype=bool)
-    rows = np.repeat(np.arange(len(pairs)), [len(pair.arcs) for pair in pairs])
-    dependents, heads = np.concatenate([pair.arcs for pair in pairs]).T
-    adjacent[rows, heads, dependents] = adjacent[rows, dependents, heads] = True
-    ends = np.array([pair.ends for pair in pairs])
-    return [torch.from_numpy(array).to(device) for array in (ids, lengths, adjacent, ends)]
+def collate(pairs: Sequence[Pair]) -> Batch:
+    """Words outside a pair's tree reach GATM only through its BiLSTM, so they are no nodes."""
+    trees = [list(dict.fromkeys(chain(pair.ends, *pair.arcs))) for pair in pairs]
+    size = max(map(len, trees))
+    joined = [
+        (row, tree.index(word), tree.index(head))
+        for row, (pair, tree) in enumerate(zip(pairs, trees, strict=True))
+        for word, head in pair.arcs
+    ]
+    rows, words, heads = np.array(joined, dtype=np.int64).reshape(-1, 3).T
+    adjacent = np.tile(np.eye(size, dtype=bool), (len(pairs), 1, 1))
+    adjacent[rows, heads, words] = adjacent[rows, words, heads] = True
+    # Padding copies the name with its neighbours, so that it changes no maximum.
+    is_padding = np.arange(size) >= np.array([[len(tree)] for tree in trees])
+    adjacent = np.where(is_padding[..., None], adjacent[:, :1], adjacent)
+    lengths = np.array([len(pair.ids) for pair in pairs], dtype=np.int64)
+    nodes = np.array([tree + tree[:1] * (size - len(tree)) for tree in trees], dtype=np.int64)
+    nodes += (lengths.cumsum() - lengths)[:, None]
+    return Batch(np.concatenate([pair.ids for pair in pairs]), lengths, nodes, adjacent)

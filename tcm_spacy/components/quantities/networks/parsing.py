@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import accumulate, pairwise
 from operator import attrgetter
-from threading import Lock
 from typing import Any, NamedTuple
 
+import numpy as np
 import spacy
-from spacy.attrs import NORM, PREFIX, SHAPE, SUFFIX
+from spacy.attrs import HEAD, NORM, PREFIX, SHAPE, SUFFIX
 from spacy.lang.lex_attrs import LEX_ATTRS
 from spacy.pipeline import DependencyParser
 from spacy.tokens import Doc
@@ -20,8 +20,7 @@ from tcm_spacy.core.analyses import analysis
 from tcm_spacy.text.jieba import jieba
 from tcm_spacy.text.reading import Span
 
-# One thread must not close the memory zone under another.
-_PARSING = Lock()
+_MOST_WORDS = 20_000  # in the parser's own vocabulary, after which it starts afresh
 # All that the parser reads of a word besides its spelling. spaCy's other attributes are slow.
 _ATTRIBUTES = {attribute: LEX_ATTRS[attribute] for attribute in (NORM, PREFIX, SUFFIX, SHAPE)}
 
@@ -70,16 +69,18 @@ def own_trees(
 ) -> list[Tree]:
     """A tree for each (characters, words)."""
     parser = _parser(json.dumps(config), weights)
-    with _PARSING, parser.vocab.memory_zone():
-        docs = [
-            Doc(
-                parser.vocab,
-                [chars[start:end] for start, end in words],
-                sent_starts=[index == 0 for index in range(len(words))],
-            )
-            for chars, words in sentences
-        ]
-        heads = [[token.head.i for token in doc] for doc in parser.pipe(docs, batch_size=64)]
+    if len(parser.vocab) > _MOST_WORDS:
+        _parser.cache_clear()
+    docs = [
+        Doc(
+            parser.vocab,
+            [chars[start:end] for start, end in words],
+            sent_starts=[index == 0 for index in range(len(words))],
+        )
+        for chars, words in sentences
+    ]
+    offsets = (doc.to_array(HEAD).view(np.int64) for doc in parser.pipe(docs, batch_size=128))
+    heads = [(row + np.arange(len(row))).tolist() for row in offsets]
     return [Tree(words, row) for (_, words), row in zip(sentences, heads, strict=True)]
 
 
