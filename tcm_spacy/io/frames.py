@@ -109,7 +109,7 @@ def frame_table(frame: pd.DataFrame) -> Table:
     def rows() -> Iterator[Row]:
         for number, values in enumerate(frame.itertuples(index=False, name=None), 1):
             cells = [None if pd.isna(value) is True else value for value in values]
-            cells = [without_escapes(cell) if isinstance(cell, str) else cell for cell in cells]
+            cells = [*map(without_escapes, cells)]
             if len(cells) == 1 or not all(map(is_blank, cells)):
                 yield Row(number, dict(zip(names, cells, strict=True)))
 

@@ -3,13 +3,16 @@
 import datetime
 import math
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from decimal import Decimal
-from typing import Any
+from typing import Any, TypeVar
+
+T = TypeVar("T")
 
 # A spreadsheet would run these, unless a quote is put before them. ++ or - is no formula.
 FORMULA = re.compile(r"(?![-+]+\Z)(?:[\t\r]|\s*[-=+@＝＋－＠])")
 _ROUNDED = re.compile(r"\d(?:\.\d+)?[Ee]\+\d\d")
+_ZEROED = re.compile(r"\d{15}0+")
 
 
 class Uncalculated:
@@ -43,17 +46,26 @@ def _float_as_typed(value: float) -> str:
     return f"{value:.15G}"
 
 
-def without_escapes(text: str) -> str:
+def without_escapes(text: T) -> T | str:
     """Other programs leave Excel's escapes, such as _x000D_, in the text that they export."""
-    if "_x00" not in text:
+    if not isinstance(text, str) or "_x00" not in text:
         return text
-    text = re.sub("(?:_x000D_)+\n?", "\n", text)
-    return re.sub("_x(00[01][0-9A-F])_", lambda escape: chr(int(escape[1], 16)), text)
+    lines = re.sub("(?:_x000[Dd]_)+(?:\n|_x000[Aa]_)?", "\n", text)
+    return re.sub("_x(00[01][0-9A-Fa-f])_", lambda escape: chr(int(escape[1], 16)), lines)
 
 
-def has_lost_digits(typed: str) -> bool:
-    """Whether a long number was rounded, as 110101199003074258 is to 1.10101E+17."""
-    return _ROUNDED.fullmatch(typed) is not None
+def has_lost_digits(typed: str, *, by_zeros: bool = False) -> bool:
+    """Whether a long number was rounded, as 110101199003074258 is to 1.10101E+17.
+
+    With `by_zeros`, 110101199003074000 counts too. See `end_in_zeros`.
+    """
+    return bool(_ROUNDED.fullmatch(typed) or (by_zeros and _ZEROED.fullmatch(typed)))
+
+
+def end_in_zeros(ids: Iterable[str]) -> bool:
+    """Whether the digits after the 15th, which Excel loses, are all zeros, and not by chance."""
+    ends = "".join(key[15:] for key in set(ids) if key.isdecimal())
+    return len(ends) >= 3 and not ends.strip("0")
 
 
 def is_blank(value: Any) -> bool:

@@ -12,6 +12,7 @@ from tcm_spacy.text.tables import encoding_of
 _SAMPLE = 1 << 20
 # After one of these, at an even offset, none of our encodings is inside a character.
 _SAFE_CUT = re.compile(rb"(?s)(?:..)*.[\x00-\x2f]")
+_CHINESE_WORD = re.compile("[\u4e00-\u9fff]{2}")
 
 
 @dataclass(frozen=True)
@@ -28,9 +29,26 @@ class TextFile:
         with self.path.open(encoding=self.encoding, errors="surrogateescape") as file:
             try:
                 # Files that were joined keep their BOMs, and Windows' `copy` ends with a Ctrl+Z.
-                yield from (line.removeprefix("\ufeff").removesuffix("\x1a") for line in file)
+                lines = map(_as_utf8_if_it_is, file) if self.encoding == "gb18030" else file
+                yield from (line.removeprefix("\ufeff").removesuffix("\x1a") for line in lines)
             except UnicodeError as error:
                 raise InputError(f"{self.name} is not {self.encoding} text throughout.") from error
+
+    def has_both_line_ends(self) -> bool:
+        """Whether some lines end with CR LF, and others with LF alone."""
+        with self.path.open(encoding=self.encoding, errors="replace") as file:
+            while file.read(_SAMPLE):
+                pass
+            return file.newlines == ("\n", "\r\n")
+
+
+def _as_utf8_if_it_is(line: str) -> str:
+    """A UTF-8 file may be joined to a GBK one. Chance hardly makes GBK read as Chinese in UTF-8."""
+    try:
+        other = line.encode("gb18030", "surrogateescape").decode("utf-8")
+    except UnicodeError:
+        return line
+    return other if _CHINESE_WORD.search(other) else line
 
 
 def text_file(path: Path, name: str, encoding: str | None) -> TextFile:

@@ -4,12 +4,13 @@ import csv
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import count, islice, zip_longest
+from itertools import count, islice
 
 from tcm_spacy.io.readers.cells import is_blank, without_escapes
 from tcm_spacy.io.readers.decoding import TextFile
 from tcm_spacy.io.readers.grid import grid_table
-from tcm_spacy.io.readers.headers import Header, find_header, shape
+from tcm_spacy.io.readers.headers import Header, find_header
+from tcm_spacy.io.readers.line_breaks import are_rows, may_be_rows, rejoined
 from tcm_spacy.io.readers.lines import Line, head_of
 from tcm_spacy.io.readers.names import could_be_name, is_known_name
 from tcm_spacy.io.readers.table import Table
@@ -19,6 +20,7 @@ _NO_SEPARATOR = "\x1f"  # for a single column, whose commas are part of the text
 _LONGEST_CELL = 1 << 25
 _HEAD_LINES = 2000
 _AS_TEXT = re.compile(r'\A="([^"]*)"\Z')  # how exports keep the zeros of 00123 in Excel
+_UNCLEAR = "quotation marks join lines that read like several patients: remove them, or add ids"
 
 
 def delimited_table(file: TextFile, expected: Sequence[str]) -> Table:
@@ -28,9 +30,14 @@ def delimited_table(file: TextFile, expected: Sequence[str]) -> Table:
     unskipped = islice(_parse(file.lines(), separator, padded=False), _HEAD_LINES)
     padded = header is not None and header.line not in unskipped
 
+    # Excel ends a row with CR LF, and a line within a cell with LF, so its marks need no doubt.
+    is_quoted = width == 1 and file.has_both_line_ends()
+
     def lines() -> Iterator[Line]:
         most = width
-        for line in _parse(file.lines(), separator, padded=padded, width=width):
+        source = _without_glued_headers(file.lines(), separator)
+        parsed = _parse(source, separator, padded=padded, width=0 if is_quoted else width)
+        for line in rejoined(parsed, header.line) if header else parsed:
             if header and not all(map(is_blank, line.cells[most:])):
                 if sum(map(is_known_name, line.cells)) > 1:  # a wider table is joined to this one
                     most = len(line.cells)
@@ -75,7 +82,7 @@ def _parse(
 ) -> Iterator[Line]:
     """Split lines into cells, so that a stray quotation mark swallows no other row.
 
-    `width` is the number of cells in the header, if that is known.
+    `width` is the number of cells in the header. With 0, any marks that pair up are believed.
     """
     csv.field_size_limit(max(csv.field_size_limit(), _LONGEST_CELL))
     source = iter(lines)
@@ -96,40 +103,28 @@ def _parse(
             return
         except csv.Error:
             cells = None
-        if cells is not None and not _are_rows(taken, separator, width):
-            yield Line(number, cells)
+        is_doubted = cells is not None and len(taken) > 1 and width > 0
+        if cells is not None and not (is_doubted and are_rows(taken, separator, width)):
+            is_unclear = is_doubted and width == 1 and may_be_rows(taken)
+            yield Line(number, cells, _UNCLEAR if is_unclear else None)
             continue
         again.extendleft(reversed(taken[1:]))
         # Many programs write tab-separated text without quoting, so its marks are plain text.
         plain = taken[0].removesuffix("\n").split(separator)
-        if cells is not None or (separator == "\t" and len(plain) == width):
+        is_plain = separator in ("\t", _NO_SEPARATOR) or taken[0].count('"') % 2 == 0
+        if cells is not None or (is_plain and len(plain) == width):
             yield Line(number, plain)
         else:
             yield Line(number, [], "unbalanced quotation marks")
 
 
-def _are_rows(lines: Sequence[str], separator: str, width: int) -> bool:
-    """Whether what reads as one cell of several lines is whole rows between two stray marks."""
-    if len(lines) < 2 or width < 2:
-        return False
-    rows = [line.removesuffix("\n").split(separator) for line in lines if line.strip()]
-    fewest = 2 if separator == "\t" else width  # empty cells at the end may be left out
-    if len(rows) < 2 or not all(fewest <= len(row) <= width for row in rows):
-        return False
-    columns = list(zip_longest(*rows, fillvalue=""))
-    quoted = next(c for c in reversed(columns) if c[0].lstrip().startswith('"'))
-    if any("字" in shape(quoted[0]) and cell and "字" not in shape(cell) for cell in quoted):
-        return False
-    return any(_are_keys(column, separator) for column in columns if column is not quoted)
-
-
-def _are_keys(cells: Sequence[str], separator: str) -> bool:
-    """Whether the cells could be the ids, or the names, of consecutive patients."""
-    first, second = cells[:2]
-    shapes = {shape(cell).replace("A", "") for cell in cells}
-    if not first or len(shapes) > 1:
-        return False
-    if "0" not in shape(first):
-        return separator == "\t" and not any(map(is_known_name, cells))
-    # A numbered list inside a cell begins at 1, and is not filled up with zeros.
-    return second != "1" and (len(second) == len(first) or not first.startswith("0"))
+def _without_glued_headers(lines: Iterator[str], separator: str) -> Iterator[str]:
+    """Where files were joined and one lacked its last line end, the next header shares a line."""
+    header = next(lines, "")
+    yield header
+    glued = header if separator in header else f"\ufeff{header}"
+    for line in lines:
+        if line.endswith(glued) and line != header:
+            yield line.removesuffix(header).removesuffix("\ufeff") + "\n"
+            line = header
+        yield line

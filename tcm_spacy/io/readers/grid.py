@@ -2,13 +2,15 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
+from tcm_spacy.io.readers.columns import is_clinical
 from tcm_spacy.io.readers.headers import (
     column_names,
+    explains_columns,
     find_header,
     header_lines,
     is_header,
     is_record,
-    is_units,
+    shape,
     unique_names,
 )
 from tcm_spacy.io.readers.lines import Line, head_of, is_total
@@ -31,7 +33,7 @@ def grid_table(name: str, lines: Callable[[], Iterator[Line]], expected: Sequenc
     else:
         last = top[-1].number
         under = next((line for line in head if line.number > last), None)
-        last = under.number if under and is_units(under) else last
+        last = under.number if under and explains_columns(under, names) else last
     sound = [line for line in head if line.number >= min(last, top[0].number) and not line.problem]
     used = {at for line in (*top, *sound) for at in line.own}
     names = unique_names([*names, *[""] * (max(used) + 1 - len(names))])
@@ -39,9 +41,11 @@ def grid_table(name: str, lines: Callable[[], Iterator[Line]], expected: Sequenc
     # Paged exports repeat the title and the header.
     furniture = [line.own for line in head if line.number <= last]
     by_key = _by_key(columns)
+    title_shapes = {shape(line.own.get(0, "")) for line in head if line.number < top[0].number}
 
     def rows() -> Iterator[Row]:
         order = names
+        held: list[Row] = []  # lone short cells, which are titles if a header follows them
         for line in lines():
             if line.number <= last:
                 if line.number < top[0].number and is_record(line):
@@ -51,13 +55,24 @@ def grid_table(name: str, lines: Callable[[], Iterator[Line]], expected: Sequenc
             if not own and not line.problem:
                 continue
             if own in furniture:
-                order = names
+                order, held = names, []
             elif has_header and (again := _header_again(own, by_key)):
-                order = again
+                order, held = again, []
             elif not is_total(own.values()):
-                yield _row(line, order, columns)
+                held.append(_row(line, order, columns))
+                if len(columns) == 1 or not _could_be_title(line, title_shapes):
+                    yield from held
+                    held = []
+        yield from held
 
     return Table(name, columns, rows, has_header)
+
+
+def _could_be_title(line: Line, shapes: set[str]) -> bool:
+    """Whether a row has one cell, which is formed like a title at the top of the table."""
+    title = line.own.get(0, "")
+    is_alone = line.filled == 1 and not line.problem and could_be_name(title)
+    return is_alone and bool(title) and shape(title) in shapes and not is_clinical([title])
 
 
 def _row(line: Line, order: Sequence[str], columns: Sequence[str]) -> Row:

@@ -18,6 +18,7 @@ _HAN = re.compile(f"[{HAN}]+")
 _DIGITS = re.compile(r"\d+")
 _NUMBERED = re.compile("[^字]*0[^字]*")  # the shape of an id, a date or a number
 _LETTERS = re.compile("[A-Za-z]+")
+_FIELD = re.compile("[A-Za-z_]{2,}|[-=]{2,}")  # or the rule that a database prints under it
 _RATIO = re.compile(r"[\w^*×%]{1,8}/[a-z]{1,4}")
 _UNIT = re.compile(r"[(\[].{1,12}[)\]]|[a-zμ%°]{1,6}|[-—/]*")
 
@@ -73,7 +74,7 @@ def is_header(header: Header, head: Sequence[Line]) -> bool:
         cells = [row[at] for row in below if at in row]
         shapes = set(map(shape, cells))
         is_numbered_alike = "0" in shape(name) and shape(name) in shapes
-        if is_numbered_alike or name in cells or not could_be_name(name):
+        if is_numbered_alike or name in cells or "某" in name or not could_be_name(name):
             evidence -= 1
         elif (
             name_key(name).endswith(known_names("ending"))
@@ -85,10 +86,10 @@ def is_header(header: Header, head: Sequence[Line]) -> bool:
 
 
 def is_record(line: Line) -> bool:
-    """Whether a row has clinical sentences beside other cells, which no title has."""
+    """Whether a row has clinical sentences, which no title has. Alone, they must be denser."""
     sentences = [cell for cell in line.own.values() if not could_be_name(cell)]
     is_label = any(cell.endswith((":", "：")) for cell in line.own.values())
-    return line.filled > 1 and not is_label and is_clinical(sentences, share=0.25)
+    return not is_label and is_clinical(sentences, share=0.25 if line.filled > 1 else 0.4)
 
 
 def header_lines(header: Header, head: Sequence[Line]) -> list[Line]:
@@ -119,9 +120,14 @@ def _continues(upper: Line, lower: Line) -> bool:
     return under_groups or 3 * sum(usual) >= 2 * len(names)
 
 
-def is_units(line: Line) -> bool:
-    """Whether a row gives the columns' units, such as 岁 (years) and mmHg."""
-    keys = [name_key(cell) for cell in line.own.values()]
+def explains_columns(line: Line, names: Sequence[str]) -> bool:
+    """Whether the row under a header gives units, hints for filling in, or a database's names."""
+    cells = list(line.own.values())
+    if len(cells) > 1 and all(map(_FIELD.fullmatch, cells)) and _HAN.search("".join(names)):
+        return True
+    keys = list(map(name_key, cells))
+    if any(key.strip("()[]") in known_names("hint") for key in keys):
+        return not is_clinical(cells, share=0.25)
     units = [key.strip("()[]") in known_names("unit") or _RATIO.fullmatch(key) for key in keys]
     return any(units) and all(
         is_unit or _UNIT.fullmatch(key) or key in known_names("text")

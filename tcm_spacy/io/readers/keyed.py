@@ -6,7 +6,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from tcm_spacy.io.readers.cells import arrow_rows, as_typed
+from tcm_spacy.io.readers.cells import arrow_rows, as_typed, without_escapes
 from tcm_spacy.io.readers.decoding import TextFile
 from tcm_spacy.io.readers.headers import unique_names
 from tcm_spacy.io.readers.table import HEAD, InputError, Row, Table
@@ -52,6 +52,7 @@ def _keyed_table(name: str, items: Callable[[], Iterator[tuple[int, Any]]]) -> T
     def rows() -> Iterator[Row]:
         for number, item in objects():
             if isinstance(item, dict):
+                item = {key: without_escapes(value) for key, value in item.items()}
                 cells = {
                     columns.get(name_key(as_typed(key)), str(key)): value
                     for key, value in item.items()
@@ -77,7 +78,7 @@ def parquet_table(path: Path, name: str) -> Table:
         with opened() as file:
             batches = file.iter_batches(_PARQUET_BATCH, use_threads=False)
             for number, row in enumerate(chain.from_iterable(map(arrow_rows, batches)), 1):
-                yield Row(number, dict(zip(names, row, strict=True)))
+                yield Row(number, dict(zip(names, map(without_escapes, row), strict=True)))
 
     with opened() as file:
         names = unique_names(file.schema_arrow.names)

@@ -63,7 +63,11 @@ def merged_lines(rows: Iterable[list[Any]], merges: Iterable[Merge]) -> Iterator
 @cache
 def _total() -> re.Pattern[str]:
     words = "|".join(r"\s*".join(word) for word in known_names("total"))
-    return re.compile(rf"(?i)(?:{words})(?:\s*[:：]\s*\w{{2,4}}|[:：]?{_FIGURE})|共\s*\d{_FIGURE}")
+    # As in 本页合计金额 (this page's total amount) and 小计（一月） (subtotal for January).
+    label = rf"(?:本.)?(?:{words})(?:金额|费用|[人例]数|[(（].{{1,8}}[)）])?"
+    signed = r"\s*[:：]\s*\w{1,4}"
+    page = r"第\s*\d+\s*页(?:\W*共\s*\d+\s*页)?"
+    return re.compile(rf"(?i){label}(?:{signed}|[:：]?{_FIGURE})|共\s*\d{_FIGURE}|{page}")
 
 
 def is_total(cells: Iterable[str]) -> bool:

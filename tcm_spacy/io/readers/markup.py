@@ -8,6 +8,7 @@ from html.parser import HTMLParser
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
+from tcm_spacy.io.readers.cells import without_escapes
 from tcm_spacy.io.readers.documents import Block, Grid, cell_text
 from tcm_spacy.io.readers.grid import grid_table
 from tcm_spacy.io.readers.lines import Merge
@@ -42,7 +43,7 @@ class _Frame:
     def end_cell(self) -> None:
         if self.column is not None:
             self.end_paragraph()
-            self.grid.rows[-1][self.column] = cell_text(self.blocks).strip("\n")
+            self.grid.rows[-1][self.column] = without_escapes(cell_text(self.blocks)).strip("\n")
             self.contents += self.blocks
             self.blocks, self.column = [], None
 

@@ -3,13 +3,20 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from typing import Any
 
 from tcm_spacy.core.tables import Part
-from tcm_spacy.io.readers.cells import Uncalculated, as_typed, has_lost_digits, is_blank
+from tcm_spacy.io.readers.cells import (
+    Uncalculated,
+    as_typed,
+    end_in_zeros,
+    has_lost_digits,
+    is_blank,
+)
 from tcm_spacy.io.readers.columns import is_text
 from tcm_spacy.io.readers.names import UNNAMED
-from tcm_spacy.io.readers.table import InputError, Row, Table
+from tcm_spacy.io.readers.table import HEAD, InputError, Row, Table
 from tcm_spacy.text.headings import section_of
 
 MAX_LENGTH = 1_000_000
@@ -57,10 +64,12 @@ def table_records(
     user's id. `others` maps the columns that are passed through to their names in the output.
     """
     prefix = prefix or ("#" if key else "")
+    top = islice(table, HEAD) if key else ()
+    by_zeros = end_in_zeros(as_typed(row.cells.get(key or "")).strip() for row in top)
     rows = (row for row in table if not _continues_a_record(row, texts, key))
     for position, row in enumerate(rows, 1):
         typed = as_typed(row.cells.get(key)).strip() if key else ""
-        if has_lost_digits(typed):
+        if has_lost_digits(typed, by_zeros=by_zeros):
             typed += f"#{position}"  # or two patients whose ids differed at the end would be one
         elif key and isinstance(row.cells.get(key), Uncalculated):
             row = row._replace(problem=_UNCALCULATED)

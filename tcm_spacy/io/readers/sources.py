@@ -121,6 +121,8 @@ class RecordSource:
         self._readers += [partial(self._text_records, text) for text in texts]
         tables = [part for part in opened if isinstance(part, Table)]
         tables = [table for table in tables if table.columns or any(table)]
+        if not tables and not texts:
+            self._leave_out(f"Left out {name}, which is empty.")
         refusals = []
         for table in tables:
             try:
@@ -163,7 +165,7 @@ class RecordSource:
         for record in table_records(
             table, texts, key, limit, prefix, others, with_stray_texts=is_chosen
         ):
-            if "#" in record.id and has_lost_digits(record.id.rpartition("#")[0]):
+            if "#" in record.id and has_lost_digits(record.id.rpartition("#")[0], by_zeros=True):
                 self.warnings[table.name] = (
                     f"{table.name}: long ids were stored as numbers, and Excel has lost their last "
                     "digits. Each got its position after a #. Export them again as text."

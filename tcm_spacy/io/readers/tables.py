@@ -34,6 +34,8 @@ FORMATS: dict[str, str | None] = {
 _PAGES = dict.fromkeys([".html", ".htm", ".mht", ".mhtml", ".xml"], "word")
 _ZIP = b"PK\3\4"
 _HTML = re.compile(r"(?i)<(?:!doctype html|html|head|meta|body|table|div|p)[\s>]")
+# Perhaps under a title, but not within a cell of delimited text.
+_HTML_TABLE = re.compile(r"(?is)[^\t\n,<]{0,80}<(?=.*<t[dh][\s>])")
 
 Part = Table | RunningText
 
@@ -74,9 +76,13 @@ def open_file(
         return document(partial(rtf_blocks, path))
     if start.lower().startswith(b"mime-version"):
         return document(partial(mhtml_blocks, path))
+    if start.startswith(b"%PDF"):
+        raise InputError(f"{name} is a PDF file. Save its text as .txt or .docx.")
     file = text_file(path, name, encoding)
+    opening = "".join(islice(file.lines(), 50)).lstrip()
+    if format in ("excel", "csv") and _HTML_TABLE.match(opening):
+        format, opening = "excel", opening[opening.index("<") :]
     if format in ("excel", "word"):
-        opening = "".join(islice(file.lines(), 50)).lstrip()
         if "urn:schemas-microsoft-com:office:spreadsheet" in opening and "Workbook " in opening:
             return xml_sheets(_xml(file), name, sheet, expected)
         if "wordDocument " in opening or "<pkg:package" in opening:

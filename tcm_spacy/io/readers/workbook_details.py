@@ -1,6 +1,6 @@
 """The two things about a cell that calamine does not tell.
 
-A number in the format 00000 shows as 00123, and a formula may have no saved result.
+A number in the format "ZY"00000 shows as ZY00123, and a formula may have no saved result.
 """
 
 import re
@@ -13,11 +13,12 @@ from xml.etree import ElementTree
 
 from tcm_spacy.io.readers.cells import Uncalculated
 
-# By row and column, from 0: the digits that a number is filled up to, or a formula's mark.
-Details = dict[int, dict[int, int | Uncalculated]]
+# By row and column, from 0: the pattern that a whole number is shown in, or a formula's mark.
+Details = dict[int, dict[int, str | Uncalculated]]
 
 OLE = b"\xd0\xcf\x11\xe0"  # how the binary files of Office 97 to 2003 begin
-_PADDED = re.compile("0{2,}")
+_DIGIT = "\0"  # in a pattern
+_FORMAT_PART = re.compile(r'"([^"]*)"|\\(.)|(-)|(0)|_.')
 _FORMULA = re.compile(rb"<(?:\w+:)?f[ >]")
 
 
@@ -42,19 +43,32 @@ def _read_xls(path: Path, details: dict[str, Details]) -> None:
     lenient = {"ignore_workbook_corruption": True, "logfile": StringIO()}
     with xlrd.open_workbook(path, formatting_info=True, on_demand=True, **lenient) as book:
         codes = {key: style.format_str for key, style in book.format_map.items()}
-        widths = _widths([codes.get(style.format_key) for style in book.xf_list])
-        for title in details if widths else ():
+        patterns = _patterns([codes.get(style.format_key) for style in book.xf_list])
+        for title in details if patterns else ():
             for row, cells in enumerate(book.sheet_by_name(title).get_rows()):
                 for column, cell in enumerate(cells):
-                    if cell.xf_index in widths:
-                        details[title][row][column] = widths[cell.xf_index]
+                    if cell.xf_index in patterns:
+                        details[title][row][column] = patterns[cell.xf_index]
 
 
-def _widths(codes: Sequence[str | None]) -> dict[int, int]:
-    """The number of digits of each style that fills up with zeros."""
-    return {
-        style: len(code or "") for style, code in enumerate(codes) if _PADDED.fullmatch(code or "")
-    }
+def _patterns(codes: Sequence[str | None]) -> dict[int, str]:
+    """The pattern of each style that only adds zeros or fixed text to a whole number."""
+    patterns = {}
+    for style, code in enumerate(codes):
+        if code and not _FORMAT_PART.sub("", code):
+            parts = _FORMAT_PART.findall(code)
+            pattern = "".join(_DIGIT if zero else "".join(text) for *text, zero in parts)
+            if _DIGIT in pattern and len(pattern) > 1:
+                patterns[style] = pattern
+    return patterns
+
+
+def in_pattern(number: int, pattern: str) -> str:
+    """The number as Excel shows it. The first place takes any digits that are left over."""
+    before, *afters = pattern.split(_DIGIT)
+    digits = str(number).zfill(len(afters))
+    extra = len(digits) - len(afters)
+    return before + digits[:extra] + "".join(map(str.__add__, digits[extra:], afters))
 
 
 def _read_xlsx(archive: zipfile.ZipFile, details: dict[str, Details]) -> None:
@@ -64,15 +78,17 @@ def _read_xlsx(archive: zipfile.ZipFile, details: dict[str, Details]) -> None:
 
     formats = find("xl/styles.xml", "{*}numFmts/*")
     codes = {one.get("numFmtId"): one.get("formatCode") for one in formats}
-    widths = _widths([codes.get(x.get("numFmtId")) for x in find("xl/styles.xml", "{*}cellXfs/*")])
+    patterns = _patterns(
+        [codes.get(x.get("numFmtId")) for x in find("xl/styles.xml", "{*}cellXfs/*")]
+    )
     # A program that does not calculate asks Excel to, and may write 0 for each result.
     zero_is_unknown = bool(find("xl/workbook.xml", "{*}calcPr[@fullCalcOnLoad='1']"))
     targets = {x.get("Id"): x.get("Target", "") for x in find("xl/_rels/workbook.xml.rels", "*")}
     for sheet in find("xl/workbook.xml", "{*}sheets/*"):
         target = next(targets[value] for key, value in sheet.items() if key.endswith("}id"))
         part = target[1:] if target.startswith("/") else f"xl/{target}"
-        if (title := sheet.get("name")) in details and (widths or _has_formulas(archive, part)):
-            _read_sheet(archive, part, widths, zero_is_unknown, details[title])
+        if (title := sheet.get("name")) in details and (patterns or _has_formulas(archive, part)):
+            _read_sheet(archive, part, patterns, zero_is_unknown, details[title])
 
 
 def _has_formulas(archive: zipfile.ZipFile, part: str) -> bool:
@@ -96,7 +112,7 @@ def _column_of(cell_name: str) -> int:
 def _read_sheet(
     archive: zipfile.ZipFile,
     part: str,
-    widths: dict[int, int],
+    patterns: dict[int, str],
     zero_is_unknown: bool,
     into: Details,
 ) -> None:
@@ -113,6 +129,6 @@ def _read_sheet(
                 is_missing |= zero_is_unknown and value == "0"
                 if is_missing and cell.find("{*}f") is not None:
                     into[row][column] = Uncalculated()
-                elif value and (width := widths.get(int(cell.get("s", 0)))):
-                    into[row][column] = width
+                elif value and (pattern := patterns.get(int(cell.get("s", 0)))):
+                    into[row][column] = pattern
             element.clear()

@@ -9,11 +9,11 @@ from typing import Any
 
 import python_calamine as calamine
 
-from tcm_spacy.io.readers.cells import Uncalculated
+from tcm_spacy.io.readers.cells import Uncalculated, as_typed
 from tcm_spacy.io.readers.grid import grid_table
 from tcm_spacy.io.readers.lines import Line, Merge, merged_lines
 from tcm_spacy.io.readers.table import InputError, Table, chosen_sheets, readable
-from tcm_spacy.io.readers.workbook_details import Details, sheet_details
+from tcm_spacy.io.readers.workbook_details import Details, in_pattern, sheet_details
 
 _LINE_END = re.compile(r"\r+\n?")
 
@@ -69,8 +69,8 @@ def _rows(sheet: calamine.CalamineSheet, details: Details) -> Iterator[list[Any]
             cells += [None] * (column + 1 - len(cells))
             if isinstance(detail, Uncalculated):
                 cells[column] = detail
-            elif isinstance(cells[column], int | float):
-                cells[column] = f"{cells[column]:0{detail}.0f}"
+            elif (digits := as_typed(cells[column])).isdecimal() and digits != cells[column]:
+                cells[column] = in_pattern(int(digits), detail)
         yield cells
 
 
