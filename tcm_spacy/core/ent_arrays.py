@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from spacy.attrs import ENT_ID, ENT_IOB, ENT_KB_ID, ENT_TYPE, IDX, LENGTH
+from spacy.attrs import ENT_ID, ENT_IOB, ENT_KB_ID, ENT_TYPE, IDX, SPACY
 from spacy.tokens import Doc
 
 from tcm_spacy.core.analyses import analysis
-from tcm_spacy.core.splitting import BEGIN, INSIDE, OUTSIDE, split_tokens
+from tcm_spacy.core.splitting import BEGIN, INSIDE, OUTSIDE, bounds_in, split_tokens
 
 EntitySpan = tuple[int, int, str, str, str]  # start and end characters, label, kb_id, id
 
@@ -24,7 +24,7 @@ def entity_spans(doc: Doc) -> Sequence[EntitySpan]:
     if not doc.has_annotation(ENT_TYPE):
         return ()
     # Many components ask, and any may have changed the entities since the last one did.
-    rows, memo = doc.to_array([IDX, LENGTH, *_COLUMNS]), analysis(doc).memo
+    rows, memo = doc.to_array([IDX, SPACY, *_COLUMNS]), analysis(doc).memo
     state, spans = memo.get(entity_spans, (None, ()))
     if state != rows.tobytes():
         _, spans = memo[entity_spans] = rows.tobytes(), _spans_in(doc, rows)
@@ -34,13 +34,14 @@ def entity_spans(doc: Doc) -> Sequence[EntitySpan]:
 def _spans_in(doc: Doc, rows: NDArray[np.uint64]) -> list[EntitySpan]:
     name = doc.vocab.strings.__getitem__
     spans: list[EntitySpan] = []
-    for start, length, place, label, kb_id, span_id in rows[rows[:, 3] != 0].tolist():
+    tokens = rows[:, 3].nonzero()[0]
+    ends = bounds_in(doc, rows)[1][tokens].tolist()
+    for row, end in zip(rows[tokens].tolist(), ends, strict=True):
+        start, _, place, label, kb_id, span_id = row
         if place == BEGIN:
-            spans.append(
-                (start, start + length, name(label), name(kb_id), name(span_id) if span_id else "")
-            )
+            spans.append((start, end, name(label), name(kb_id), name(span_id) if span_id else ""))
         elif place == INSIDE and spans:
-            spans[-1] = (spans[-1][0], start + length, *spans[-1][2:])
+            spans[-1] = (spans[-1][0], end, *spans[-1][2:])
     return spans
 
 

@@ -16,7 +16,6 @@ from spacy.attrs import (
     HEAD,
     IDX,
     LEMMA,
-    LENGTH,
     MORPH,
     NORM,
     ORTH,
@@ -35,8 +34,15 @@ INSIDE, OUTSIDE, BEGIN = 1, 2, 3  # the values of ENT_IOB
 
 def token_bounds(doc: Doc) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """Return the start and the end offset of each token."""
-    starts, lengths = doc.to_array([IDX, LENGTH]).view(np.int64).reshape(-1, 2).T
-    return starts, starts + lengths
+    return bounds_in(doc, doc.to_array([IDX, SPACY]))
+
+
+def bounds_in(doc: Doc, rows: NDArray[Any]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """The same from rows that begin with IDX and SPACY, which are quicker to read than LENGTH."""
+    starts, spaces = rows[:, :2].view(np.int64).T
+    ends = len(analysis(doc).text) - spaces
+    ends[:-1] = starts[1:] - spaces[:-1]
+    return starts, ends
 
 
 def split_tokens(doc: Doc, offsets: NDArray[np.int64]) -> NDArray[np.int64]:

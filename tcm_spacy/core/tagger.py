@@ -25,7 +25,7 @@ LabelledSpan = tuple[int, int, str]
 _BATCH_CHARS = 16384
 _GUESS_COST = 0.2
 # The end of a sentence, or of a dose in a list. Other commas may lie inside a diagnosis.
-_PAUSE = re.compile(r"[。,、 ](?:(?<=。)|(?<=\d[g克].))")
+_PAUSE = re.compile(r"[。;,、 ](?:(?<=[。;])|(?<=\d[g克].))")
 _SURE = 1.5  # the lead in score that "outside" must have there
 _SHORT = 32  # characters; cutting fewer saves nothing
 

@@ -13,7 +13,7 @@ from tcm_spacy.core.pipes import TorchPipe
 from tcm_spacy.core.storage import text_of
 
 # Small groups let the network start early, and large ones cost less Python for each character.
-_GROUP_CHARS = 1600
+_GROUP_CHARS = 2500
 _GROUPS_AHEAD = 2
 
 Scored = Iterator[tuple[list[Window], Rows]]

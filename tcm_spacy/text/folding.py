@@ -6,6 +6,9 @@ Unicode's NFKC cannot be applied to a whole text: it turns 10⁹ into 109 and le
 from functools import cache
 from unicodedata import normalize
 
+import numpy as np
+from numpy.typing import NDArray
+
 from tcm_spacy.text.tables import DATA, data_rows
 
 HAN = "\u3400-\u9fff"  # the Chinese characters, for use in a regular expression
@@ -28,15 +31,15 @@ _OTHER_SHAPES = (
 
 
 @cache
-def _table() -> list[int]:
+def _table() -> NDArray[np.uint32]:
     from opencc import OpenCC
 
-    table = list(range(_OTHER_SHAPES[-1].stop))
+    table: dict[int, int] = {}
     han = range(0x3400, 0xA000)
     # One character a line, so that no phrase rule applies.
     simplified = OpenCC("t2s").convert("\n".join(map(chr, han))).split("\n")
     for code, char in zip(han, simplified, strict=True):
-        if char <= "\uffff":  # rarer forms than that are in no font and no lexicon
+        if code != ord(char) <= 0xFFFF:  # rarer forms than that are in no font and no lexicon
             table[code] = ord(char)
     for code in range(ord("A"), ord("Z") + 1):
         table[code] = code + 0x20
@@ -48,12 +51,13 @@ def _table() -> list[int]:
             table[code] = ord(normalize("NFKC", chr(code)))
     for code, folded in _TYPED_ALIKE.items():
         table[code] = folded
+    every = np.arange(0x110000, dtype="<u4")
+    changed = np.array(list(table))
+    every[changed] = list(table.values())
     # One step may lead to another, as from full-width Ａ to A to a.
-    for block in (range(0x2E80, 0xA000), *_OTHER_SHAPES):
-        for code in block:
-            while table[table[code]] != table[code]:
-                table[code] = table[table[code]]
-    return table
+    while (every[changed] != (further := every[every[changed]])).any():
+        every[changed] = further
+    return every
 
 
 def fold(text: str) -> str:
@@ -61,4 +65,5 @@ def fold(text: str) -> str:
 
     For example, 肝鬱，ＣＴ becomes 肝郁,ct, and the radical ⼝ of a PDF becomes the character 口.
     """
-    return text.translate(_table())
+    codes = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), "<u4")
+    return _table().take(codes).tobytes().decode("utf-32-le", "surrogatepass")

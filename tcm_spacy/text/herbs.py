@@ -31,6 +31,7 @@ def _affixes(side: str, lists: WordLists | None) -> dict[str, _Affix]:
     }
 
 
+@lru_cache(maxsize=16384)
 def parse_herb(name: str, lexicon: Lexicon, lists: WordLists | None = None) -> HerbName | None:
     """Split a name into its herb and its processing, or return None if it holds no known herb.
 

@@ -36,6 +36,7 @@ class TermFinder:
             Term(text, label, normal or self._builtin_normal(fold(text), label) or text)
             for text, label, normal in user_terms
         )
+        self.normal_form = lru_cache(maxsize=16384)(self._normal_form)
 
     def __reduce__(self) -> tuple[object, tuple[list[Term]]]:
         return finder_for, (list(self.user.terms.values()),)
@@ -71,7 +72,7 @@ class TermFinder:
             floor = end
         return matches
 
-    def normal_form(self, chars: str, label: str) -> str:
+    def _normal_form(self, chars: str, label: str) -> str:
         """Return the standard name for a folded mention, or the mention where none is known."""
         normal = self._listed_form(chars, label)
         if chars in self.user.terms:

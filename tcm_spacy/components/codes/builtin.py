@@ -29,14 +29,12 @@ def without_qualifiers(diagnosis: str) -> str:
 
 
 @cache
-def _labels(system: str) -> set[str]:
-    return {label for label, _ in builtin_codes(system)}
+def coded_labels() -> set[str]:
+    return {label for system in SYSTEMS for label, _ in builtin_codes(system)}
 
 
 def builtin_code(system: str, label: str, text: str, normal: str) -> tuple[str, str] | None:
     """The code and the term, if an entity is one of our terms as typed or in its normal form."""
-    if label not in _labels(system):
-        return None
     codes = builtin_codes(system)
     bare = without_qualifiers(text)
     term = builtin_lexicon().terms.get(bare)

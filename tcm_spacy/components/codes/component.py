@@ -5,7 +5,7 @@ from typing import Any
 
 from spacy.tokens import Doc
 
-from tcm_spacy.components.codes.builtin import SYSTEMS, builtin_code, builtin_codes
+from tcm_spacy.components.codes.builtin import SYSTEMS, builtin_code, builtin_codes, coded_labels
 from tcm_spacy.components.codes.ranking import CodeMatch, CodeTable
 from tcm_spacy.components.codes.results import CODES
 from tcm_spacy.core.analyses import analysis
@@ -47,6 +47,8 @@ class Coder(RulePipe):
             self._remembered = {}
         found = []
         for start, end, label, normal, _ in entity_spans(doc):
+            if not self._tables and label not in coded_labels():
+                continue
             entity = label, typed(start, end), normal
             if (codes := self._remembered.get(entity)) is None:
                 codes = self._remembered[entity] = self._codes(*entity)

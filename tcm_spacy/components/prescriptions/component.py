@@ -1,10 +1,11 @@
 """`tcm_prescriptions`: what each visit writes, and the whole prescription that results."""
 
 from bisect import bisect_left
+from typing import Any
 
 from spacy.tokens import Doc
 
-from tcm_spacy.components.cases.results import VISITS, layout_of, marks_by_visit, write_case
+from tcm_spacy.components.cases.results import VISITS, Visit, layout_of, marks_by_visit, write_case
 from tcm_spacy.components.entities.results import proposed_by
 from tcm_spacy.components.prescriptions.in_force import History
 from tcm_spacy.components.prescriptions.results import PRESCRIPTIONS, Prescription
@@ -46,6 +47,10 @@ class PrescriptionReader(RulePipe):
                 prescriptions.append(
                     Prescription(visit.number, formula, herbs, visit.packets, *treatment.span)
                 )
-        PRESCRIPTIONS.write(doc, prescriptions)
-        VISITS.write(doc, visits)
+        PRESCRIPTIONS.write_plain(doc, list(map(_plain, prescriptions)))
+        VISITS.write_plain(doc, list(map(_plain, visits)))
         return doc
+
+
+def _plain(row: Prescription | Visit) -> dict[str, Any]:
+    return {**vars(row), "herbs": [vars(herb) for herb in row.herbs]}

@@ -60,29 +60,31 @@ def find_doses(chars: str) -> Iterator[tuple[int, int, Dose]]:
     opening, pattern = _patterns()
     for first in opening.finditer(chars):
         if found := pattern.match(chars, first.start()):
-            dose = _first_part(found)
+            dose = _first_part(*found.group("amount", "bare", "spelt", "unit", "garbled", "one"))
             if not found["one"]:
                 yield *found.span(), dose
-            yield from _continued(chars, *found.span(), dose)
+            if dose.unit not in _METRIC:
+                yield from _continued(chars, *found.span(), dose)
 
 
-def _first_part(found: re.Match[str]) -> Dose:
-    if found["garbled"]:
-        return Dose(None, found["garbled"])
-    if found["one"]:  # 钱半 leaves out the "one" of one and a half 钱
-        return Dose(1.0, found["one"])
-    amount = found["amount"] or found["bare"] or found["spelt"]
+@lru_cache(maxsize=4096)
+def _first_part(amount: str, bare: str, spelt: str, unit: str, garbled: str, one: str) -> Dose:
+    """The arguments are the groups of a dose's pattern, most of which are None."""
+    if garbled:
+        return Dose(None, garbled)
+    if one:  # 钱半 leaves out the "one" of one and a half 钱
+        return Dose(1.0, one)
+    amount = amount or bare or spelt
     bounds = _RANGE.fullmatch(amount)
     if bounds is None or amount[0] == "数":
-        return Dose(None, found["unit"])
+        return Dose(None, unit)
     low, high = _bounds(bounds[1])
     high = _bounds(bounds[2])[0] if bounds[2] else high
     if not low or (high is not None and high <= low):
-        return Dose(None, found["unit"])
-    return Dose(low, found["unit"], high)
+        return Dose(None, unit)
+    return Dose(low, unit, high)
 
 
-@lru_cache(maxsize=1024)
 def _bounds(numeral: str) -> tuple[float | None, float | None]:
     above, slash, below = numeral.partition("/")
     if not slash:
@@ -94,7 +96,7 @@ def _bounds(numeral: str) -> tuple[float | None, float | None]:
 def _continued(chars: str, start: int, end: int, dose: Dose) -> Iterator[tuple[int, int, Dose]]:
     """Add the smaller weights that follow, in the first unit typed: 一两二钱 is 1.2 两."""
     value, unit = dose.value, dose.unit
-    if value is None or unit is None or unit in _METRIC or dose.value_max:
+    if value is None or unit is None or dose.value_max:
         return
     size = last = _IN_LIANG.get(unit, 1.0)
     while unit in _IN_LIANG:

@@ -8,11 +8,24 @@ from itertools import groupby
 from tcm_spacy.components.prescriptions.doses import Dose
 from tcm_spacy.components.prescriptions.herb_names import herbs_named
 from tcm_spacy.components.prescriptions.name_spans import Span, is_prose, name_spans
-from tcm_spacy.components.prescriptions.tokens import Kind, Token, tokens_of
+from tcm_spacy.components.prescriptions.tokens import (
+    AFFIX,
+    BRACKET,
+    DOSE,
+    GAP,
+    LINK,
+    NAME,
+    NOTE,
+    PROCESSING,
+    UNKNOWN,
+    Kind,
+    Token,
+    tokens_of,
+)
 from tcm_spacy.components.prescriptions.words import words
 
-_IN_A_NAME = (Kind.NAME, Kind.UNKNOWN, Kind.AFFIX, Kind.PROCESSING)
-_REMARKS = (Kind.NOTE, Kind.PROCESSING)
+_IN_A_NAME = (NAME, UNKNOWN, AFFIX, PROCESSING)
+_REMARKS = (NOTE, PROCESSING)
 _LONGEST_DOSED, _LONGEST_UNDOSED = 7, 5  # characters in a name that the lexicon lacks
 _MARGIN = 12  # characters beyond the tagger's span, in case it has cut a name or a dose
 _PIECE = re.compile(r"[^\s,、;。]+")
@@ -36,10 +49,7 @@ def read_list(chars: str, span: Span, limits: Span, own_names: Iterable[Span] = 
     """The items of the list at `span`, which may reach a little further, within `limits`."""
     first, last = max(span[0] - _MARGIN // 2, limits[0]), min(span[1] + _MARGIN, limits[1])
     own = [(start - first, end - first) for start, end in own_names if first <= start < end <= last]
-    tokens = [
-        Token(first + start, first + end, kind, dose)
-        for start, end, kind, dose in tokens_of(chars[first:last], own)
-    ]
+    tokens = tokens_of(chars[first:last], first, own)
     items = _Reader(chars, _clipped(tokens, *span)).items
     short = () if any(item.dose for item in items) else words("abbreviation")
     return [i for i in items if i.dose or i.end - i.start > 1 or chars[i.start] in short]
@@ -50,25 +60,23 @@ def _clipped(tokens: list[Token], start: int, end: int) -> list[Token]:
     kept: list[Token] = []
     for token, following in zip(tokens, [*tokens[1:], None], strict=True):
         if token.end > start and token.start < end:
-            if token.kind is Kind.UNKNOWN:
+            if token.kind is UNKNOWN:
                 token = token._replace(start=max(token.start, start), end=min(token.end, end))
             kept.append(token)
         elif kept and token.start == kept[-1].end:
-            is_blank = token.kind is Kind.GAP and _size(token) == 1
+            is_blank = token.kind is GAP and _size(token) == 1
             if _completes(kept[-1], following if is_blank else token):
                 kept.append(token)
     return kept
 
 
 def _completes(last: Token, token: Token | None) -> bool:
-    if token is None or last.kind is Kind.GAP:
-        return token is not None and token.kind is not Kind.GAP
-    if token.kind is Kind.DOSE:
-        return last.kind is not Kind.DOSE
+    if token is None or last.kind is GAP:
+        return token is not None and token.kind is not GAP
+    if token.kind is DOSE:
+        return last.kind is not DOSE
     is_close = token.start == last.end
-    return (token.kind is Kind.BRACKET and is_close) or (
-        token.kind is Kind.NOTE and _size(token) > 1
-    )
+    return (token.kind is BRACKET and is_close) or (token.kind is NOTE and _size(token) > 1)
 
 
 class _Reader:
@@ -79,23 +87,21 @@ class _Reader:
         self.items: list[Item] = []
         self.waiting: list[Item] = []
         self.each = False
-        self.is_spaced = any(token.kind is Kind.GAP for token in tokens[1:-1])
+        self.is_spaced = any(token.kind is GAP for token in tokens[1:-1])
         groups = [list(group) for _, group in groupby(tokens, key=_group)]
         doses: list[Token] = []
         for at, group in enumerate(groups):
             kind = group[0].kind
-            if kind is Kind.DOSE:
+            if kind is DOSE:
                 doses += group
-            elif kind is not Kind.GAP:
+            elif kind is not GAP:
                 doses = self._give(doses)
-                if kind is Kind.BRACKET:
+                if kind is BRACKET:
                     for bracket in group:
                         self._bracket(bracket)
                 else:
-                    after = (
-                        g[0].kind for g in groups[at + 1 : at + 3] if g[0].kind is not Kind.GAP
-                    )
-                    is_dosed = next(after, None) in (Kind.DOSE, Kind.BRACKET)
+                    after = (g[0].kind for g in groups[at + 1 : at + 3] if g[0].kind is not GAP)
+                    is_dosed = next(after, None) in (DOSE, BRACKET)
                     self._words(group, groups[at - 1][-1] if at else None, is_dosed)
         self._give(doses)
         self._check_order(tokens)
@@ -133,10 +139,9 @@ class _Reader:
     def _bracket(self, bracket: Token) -> None:
         """In 黄芩(炒，三钱) a piece that is only a dose is the dose, and the others are remarks."""
         for piece in _PIECE.finditer(self.chars, bracket.start + 1, bracket.end - 1):
-            start = piece.start()
-            inner = [t._replace(start=start + t[0], end=start + t[1]) for t in tokens_of(piece[0])]
+            inner = tokens_of(piece[0], piece.start())
             kinds = {token.kind for token in inner}
-            is_dose = Kind.DOSE in kinds and Kind.NAME not in kinds and self.waiting
+            is_dose = DOSE in kinds and NAME not in kinds and self.waiting
             if piece[0] == "各" and self.items and not self.waiting:
                 self.items[-1].each = 1
             elif is_dose:
@@ -146,7 +151,7 @@ class _Reader:
             elif piece[0] == "各":
                 self.each = True
             else:
-                self._remark(Token(*piece.span(), Kind.NOTE))
+                self._remark(Token(*piece.span(), NOTE))
         if self.items:
             self.items[-1].stop = bracket.end
 
@@ -161,7 +166,7 @@ class _Reader:
     def _words(self, tokens: list[Token], before: Token | None, is_dosed: bool) -> None:
         """Read a run of words between doses and punctuation."""
         tokens = self._without_trailers(tokens, before)
-        has_name = any(token.kind is Kind.NAME for token in tokens)
+        has_name = any(token.kind is NAME for token in tokens)
         if not has_name and is_prose(self.chars, tokens):
             self.waiting = []  # in 甘草，每服三钱 the dose is of the whole remedy
         # Before 各 (each) a lone run must be several names, even if only one of them is known.
@@ -170,14 +175,14 @@ class _Reader:
         for in_name, group in groupby(_without_stray_remarks(tokens), key=_may_be_in_a_name):
             run = list(group)
             longest = _LONGEST_DOSED if is_dosed else _LONGEST_UNDOSED * self.is_spaced
-            if is_several and any(t.kind is Kind.UNKNOWN and _size(t) > 1 for t in run):
+            if is_several and any(t.kind is UNKNOWN and _size(t) > 1 for t in run):
                 longest = 0
             names = list(name_spans(self.chars, run, longest, is_dosed)) if in_name else []
             for start, end in names:
                 self._add(Item(start, end, end, remarks=leading))
                 leading = []
             for token in run:
-                self.each |= token.kind is Kind.LINK and self._text(token)[0] in "各俱均"
+                self.each |= token.kind is LINK and self._text(token)[0] in "各俱均"
                 if token.kind not in _REMARKS or (names and token.start < names[-1][1]):
                     continue
                 if has_name and token.start == tokens[0].start and not (before and before.dose):
@@ -189,12 +194,12 @@ class _Reader:
         """Take from the front of a run what still belongs to the herb before it."""
         if before is None:
             return tokens
-        if before.dose and not before.dose.unit and tokens[0].kind is Kind.UNKNOWN:
+        if before.dose and not before.dose.unit and tokens[0].kind is UNKNOWN:
             return tokens[_size(tokens[0]) == 1 :]  # a garbled unit
         # Where herbs run together, a comma sets off a remark: 薄荷5克，后下连翘9克.
         items = self.items
         if "," in self._text(before) and items[1:] and items[-2].stop == items[-1].start:
-            while tokens and (tokens[0].kind is Kind.NOTE or _is_long_processing(tokens[0])):
+            while tokens and (tokens[0].kind is NOTE or _is_long_processing(tokens[0])):
                 self._remark(tokens[0])
                 tokens = tokens[1:]
         return tokens
@@ -227,11 +232,11 @@ def _size(token: Token) -> int:
 
 
 def _is_long_processing(token: Token) -> bool:
-    return token.kind is Kind.PROCESSING and _size(token) > 1
+    return token.kind is PROCESSING and _size(token) > 1
 
 
 def _group(token: Token) -> Kind:
-    return token.kind if token.kind in (Kind.DOSE, Kind.GAP, Kind.BRACKET) else Kind.NAME
+    return token.kind if token.kind in (DOSE, GAP, BRACKET) else NAME
 
 
 def _may_be_in_a_name(token: Token) -> bool:
@@ -241,11 +246,8 @@ def _may_be_in_a_name(token: Token) -> bool:
 def _without_stray_remarks(tokens: list[Token]) -> list[Token]:
     """A one-character remark or link before unknown characters is part of an unknown name."""
     return [
-        token._replace(kind=Kind.UNKNOWN)
-        if token.kind is Kind.NOTE
-        and _size(token) == 1
-        and following
-        and following.kind is Kind.UNKNOWN
+        token._replace(kind=UNKNOWN)
+        if token.kind is NOTE and _size(token) == 1 and following and following.kind is UNKNOWN
         else token
         for token, following in zip(tokens, [*tokens[1:], None], strict=False)
     ]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from tcm_spacy.components.prescriptions.herb_names import affixes, herbs_named
-from tcm_spacy.components.prescriptions.tokens import Kind, Token
+from tcm_spacy.components.prescriptions.tokens import NAME, PROCESSING, UNKNOWN, Token
 from tcm_spacy.components.prescriptions.words import any_of, words
 
 Span = tuple[int, int]
@@ -18,7 +18,7 @@ def _prose() -> re.Pattern[str]:
 
 def is_prose(chars: str, tokens: list[Token]) -> bool:
     """Whether unknown characters among these read as a sentence, and not as a herb's name."""
-    return any(t.kind is Kind.UNKNOWN and _prose().search(chars, t.start, t.end) for t in tokens)
+    return any(t.kind is UNKNOWN and _prose().search(chars, t.start, t.end) for t in tokens)
 
 
 def name_spans(chars: str, run: list[Token], longest: int, is_dosed: bool) -> Iterator[Span]:
@@ -27,15 +27,15 @@ def name_spans(chars: str, run: list[Token], longest: int, is_dosed: bool) -> It
     A run of up to `longest` characters with at most one known name is one name as a whole. So
     金头蜈蚣 is a herb that the lexicon lacks, and not an unknown herb beside the known 蜈蚣.
     """
-    known = [token for token in run if token.kind is Kind.NAME]
-    while run[1:] and run[-1].kind is Kind.PROCESSING and not _is_affix(chars, run[-1], "suffix"):
+    known = [token for token in run if token.kind is NAME]
+    while run[1:] and run[-1].kind is PROCESSING and not _is_affix(chars, run[-1], "suffix"):
         run = run[:-1]
     start, end = run[0].start, run[-1].end
     if len(known) == 2 and is_dosed and chars[known[0].end : known[1].start] in ("炒", "拌"):
         known = known[1:]  # the first only says what the second is fried with
     if len(known) > 1 or end - start > longest or is_prose(chars, run):
         yield from _run_together(chars, run)
-    elif run[-1].kind is not Kind.PROCESSING or run[1:] or _is_known(chars, start, end):
+    elif run[-1].kind is not PROCESSING or run[1:] or _is_known(chars, start, end):
         yield start, end
 
 
@@ -52,7 +52,7 @@ def _run_together(chars: str, run: list[Token]) -> Iterator[Span]:
     names: list[list[int]] = []
     between: list[Token] = []
     for token in [*run, None]:
-        if token is not None and token.kind is not Kind.NAME:
+        if token is not None and token.kind is not NAME:
             between.append(token)
             continue
         first = between[0] if between else None
@@ -70,11 +70,11 @@ def _run_together(chars: str, run: list[Token]) -> Iterator[Span]:
 def _share(chars: str, names: list[list[int]], between: list[Token], name: Token | None) -> int:
     """Give the tokens before a known `name` their place, and return where that name begins."""
     start = name.start if name else 0
-    while name and between[1:] and between[-1].kind is Kind.PROCESSING:
+    while name and between[1:] and between[-1].kind is PROCESSING:
         start = between.pop().start
     first, last = between[0].start, between[-1].end
-    is_unknown = any(token.kind is Kind.UNKNOWN for token in between)
-    is_remark = between[-1].kind is Kind.PROCESSING
+    is_unknown = any(token.kind is UNKNOWN for token in between)
+    is_remark = between[-1].kind is PROCESSING
     if name and _is_known(chars, first, name.end):
         return first
     if last - first > 1 and (is_unknown or not (name or is_remark)):

@@ -6,7 +6,7 @@ Every known word and every dose is a candidate, and the cheapest way through the
 
 import re
 from collections.abc import Iterable, Iterator
-from enum import Enum, auto
+from enum import IntEnum, auto
 from functools import cache
 from typing import NamedTuple
 
@@ -24,7 +24,7 @@ from tcm_spacy.text.folding import HAN
 from tcm_spacy.text.lexicon import builtin_lexicon
 
 
-class Kind(Enum):
+class Kind(IntEnum):
     NAME = auto()  # a known herb, fused name or pill
     DOSE = auto()
     PROCESSING = auto()  # how a herb is prepared, which may stand before or after its name
@@ -36,6 +36,10 @@ class Kind(Enum):
     GAP = auto()  # punctuation and blanks
 
 
+# Looking a member up in its class is slow, and lists of herbs would do it for each character.
+NAME, DOSE, PROCESSING, NOTE, LINK, BRACKET, AFFIX, UNKNOWN, GAP = Kind
+
+
 class Token(NamedTuple):
     start: int
     end: int
@@ -44,7 +48,7 @@ class Token(NamedTuple):
 
 
 # What each token costs. An unknown character costs most, so known words cover all that they can.
-_COSTS = {Kind.NAME: 10, Kind.PROCESSING: 8, Kind.NOTE: 9, Kind.LINK: 9, Kind.AFFIX: 8}
+_COSTS = {NAME: 10, PROCESSING: 8, NOTE: 9, LINK: 9, AFFIX: 8}
 _DOSE_COST, _UNKNOWN_COST, _SPLIT_NAME_COST = 4, 17, 7
 _BRACKET = re.compile(r"[(\[【][^()\[\]【】]{1,40}[)\]】]")
 # 分二次吞 is "swallow in two parts", and 先煎20分钟 "boil first for 20 minutes".
@@ -61,10 +65,10 @@ _COMPLETED = re.compile(rf"(?=(\([{HAN}]\)[{HAN}]|[{HAN}]\([{HAN}]\)))")
 def _known_words() -> tuple[AhoCorasick, list[Kind]]:
     terms = builtin_lexicon().terms
     names = [name for name, term in terms.items() if term.label in ("HERB", "FORMULA")]
-    kinds = dict.fromkeys(words("note"), Kind.NOTE) | dict.fromkeys(words("link"), Kind.LINK)
-    kinds |= dict.fromkeys(affixes("prefix") | affixes("suffix"), Kind.AFFIX)
-    kinds |= dict.fromkeys(words("processing"), Kind.PROCESSING)
-    kinds |= {name: Kind.NAME for name in (*names, *fused_herbs(), *short_names()) if name[1:]}
+    kinds = dict.fromkeys(words("note"), NOTE) | dict.fromkeys(words("link"), LINK)
+    kinds |= dict.fromkeys(affixes("prefix") | affixes("suffix"), AFFIX)
+    kinds |= dict.fromkeys(words("processing"), PROCESSING)
+    kinds |= {name: NAME for name in (*names, *fused_herbs(), *short_names()) if name[1:]}
     return AhoCorasick(list(kinds)), list(kinds.values())
 
 
@@ -79,34 +83,34 @@ def _candidates(chars: str) -> Iterator[tuple[int, int, int, Kind, Dose | None]]
         first = max(at - 3, 0)
         joined = chars[first:at] + chars[at + 1 : at + 4]
         for index, start, end in automaton.find_matches_as_indexes(joined, True):
-            if kinds[index] is Kind.NAME and first + start < at < first + end:
-                cost = _COSTS[Kind.NAME] + _SPLIT_NAME_COST
-                yield first + start, first + end + 1, cost, Kind.NAME, None
+            if kinds[index] is NAME and first + start < at < first + end:
+                cost = _COSTS[NAME] + _SPLIT_NAME_COST
+                yield first + start, first + end + 1, cost, NAME, None
     for found in _COMPLETED.finditer(chars):
         if herbs_named(found[1])[0].in_lexicon:
-            yield *found.span(1), _COSTS[Kind.NAME], Kind.NAME, None
+            yield *found.span(1), _COSTS[NAME], NAME, None
     for start, end, dose in find_doses(chars):
         # 三七三钱 is a herb and a dose, before it is a dose whose numeral makes no sense.
         nonsense = dose.value is None and end - start > 2 and not chars[start].isascii()
-        cost = _DOSE_COST + (dose.value is None) + nonsense * _COSTS[Kind.NAME]
-        yield start, end, cost, Kind.DOSE, dose
-    for pattern, kind in ((_BRACKET, Kind.BRACKET), (_TIMED_NOTE, Kind.NOTE)):
+        cost = _DOSE_COST + (dose.value is None) + nonsense * _COSTS[NAME]
+        yield start, end, cost, DOSE, dose
+    for pattern, kind in ((_BRACKET, BRACKET), (_TIMED_NOTE, NOTE)):
         yield from ((*found.span(), 0, kind, None) for found in pattern.finditer(chars))
 
 
-def tokens_of(chars: str, own_names: Iterable[tuple[int, int]] = ()) -> list[Token]:
-    """Tokens that cover `chars`. `own_names` are the places of a user's own terms."""
+def tokens_of(chars: str, offset: int, own_names: Iterable[tuple[int, int]] = ()) -> list[Token]:
+    """Tokens that cover `chars`, counted from `offset`. `own_names` are a user's terms in it."""
     ending: dict[int, list[tuple[int, int, int, Kind, Dose | None]]] = {}
-    for candidate in (*_candidates(chars), *((*span, 0, Kind.NAME, None) for span in own_names)):
+    for candidate in (*_candidates(chars), *((*span, 0, NAME, None) for span in own_names)):
         ending.setdefault(candidate[1], []).append(candidate)
     costs = [0]
-    last: list[tuple[int, Kind, Dose | None]] = [(0, Kind.GAP, None)]
+    last: list[tuple[int, Kind, Dose | None]] = [(0, GAP, None)]
     for end, char in enumerate(chars, 1):
-        is_han = "\u3400" <= char <= "\u9fff"
         best = costs[-1] + (_UNKNOWN_COST if char.isalnum() else 0)
-        step: tuple[int, Kind, Dose | None] = (end - 1, Kind.UNKNOWN if is_han else Kind.GAP, None)
+        kind = UNKNOWN if "\u3400" <= char <= "\u9fff" else GAP
+        step: tuple[int, Kind, Dose | None] = (end - 1, kind, None)
         for start, _, cost, kind, dose in ending.get(end, ()):
-            if costs[start] + cost < best or (kind is Kind.BRACKET and costs[start] <= best):
+            if costs[start] + cost < best or (kind is BRACKET and costs[start] <= best):
                 best, step = costs[start] + cost, (start, kind, dose)
         costs.append(best)
         last.append(step)
@@ -114,8 +118,8 @@ def tokens_of(chars: str, own_names: Iterable[tuple[int, int]] = ()) -> list[Tok
     end = len(chars)
     while end:
         start, kind, dose = last[end]
-        if tokens and kind is tokens[-1].kind and kind in (Kind.UNKNOWN, Kind.GAP):
-            end = tokens.pop().end
-        tokens.append(Token(start, end, kind, dose))
+        if tokens and kind is tokens[-1].kind and kind in (UNKNOWN, GAP):
+            end = tokens.pop().end - offset
+        tokens.append(Token(offset + start, offset + end, kind, dose))
         end = start
     return tokens[::-1]
