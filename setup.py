@@ -4,7 +4,7 @@ from setuptools import find_packages, setup
 
 ROOT = Path(__file__).parent
 
-# Each lower bound is the release that the tests run on.
+# docs/install.md lists the releases that the tests run on.
 EXTRAS = {
     "train": [
         "build>=1.2",
@@ -86,7 +86,8 @@ setup(
     description="Structured data from Chinese and Traditional Chinese Medicine clinical text",
     long_description=(ROOT / "README.md").read_text("utf-8"),
     long_description_content_type="text/markdown",
-    license="MIT",
+    license_expression="MIT AND LicenseRef-Research-Only-Weights",
+    license_files=["LICENSE"],
     python_requires=">=3.11",
     packages=find_packages(include=["tcm_spacy*"]),
     package_data={"tcm_spacy": ["py.typed", "**/data/**/*", "pipeline/**/*"]},
@@ -107,7 +108,7 @@ setup(
         "opencc>=1.4.2,<2",
         "pandas>=3.1,<4",
         "pint>=0.25",
-        "psutil>=7",
+        "psutil>=7.2",
         "pyarrow>=27",
         "pydantic>=2.14,<3",
         "python-calamine>=0.12,<1",
@@ -115,9 +116,9 @@ setup(
         "safetensors>=0.8",
         "striprtf>=0.0.35",
         "scipy>=1.17",
-        "threadpoolctl>=3.5",
+        "threadpoolctl>=3.8",
         "tqdm>=4.70",
-        "typer>=0.35",
+        "typer>=0.36",
         "xlrd>=2.0",
         "xlsxwriter>=3.3,<4",
     ],

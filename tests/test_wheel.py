@@ -43,12 +43,20 @@ def test_every_data_file_is_in_the_wheel(run_installed):
     assert files(run_installed[1]) == files(ROOT)
 
 
+def test_the_metadata_states_the_terms_of_code_and_weights(run_installed):
+    [wheel] = distributions(path=[str(run_installed[1])])
+    assert wheel.metadata["License-Expression"] == "MIT AND LicenseRef-Research-Only-Weights"
+    assert "not for commercial use" in wheel.read_text("licenses/LICENSE")
+
+
 def test_the_command_line_writes_tables_and_a_report(run_installed):
     run, _, folder = run_installed
     records = ROOT / "assets/samples/records.csv"
     run("-m", "tcm_spacy.cli", "extract", records, "-o", "tables", "-o", "report.html")
     assert "咳嗽" in (folder / "tables/entities.csv").read_text("utf-8")
     assert "咳嗽" in (folder / "report.html").read_text("utf-8")
+    run("-m", "tcm_spacy.cli", "mine", "tables", "-o", "study")
+    assert "茯苓" in (folder / "study/herb_frequencies.csv").read_text("utf-8")
 
 
 @pytest.mark.parametrize(
