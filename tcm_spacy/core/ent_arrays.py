@@ -12,7 +12,7 @@ from spacy.attrs import ENT_ID, ENT_IOB, ENT_KB_ID, ENT_TYPE, IDX, SPACY
 from spacy.tokens import Doc
 
 from tcm_spacy.core.analyses import analysis
-from tcm_spacy.core.splitting import BEGIN, INSIDE, OUTSIDE, bounds_in, split_tokens
+from tcm_spacy.core.splitting import BEGIN, INSIDE, OUTSIDE, split_tokens
 
 EntitySpan = tuple[int, int, str, str, str]  # start and end characters, label, kb_id, id
 
@@ -34,10 +34,11 @@ def entity_spans(doc: Doc) -> Sequence[EntitySpan]:
 def _spans_in(doc: Doc, rows: NDArray[np.uint64]) -> list[EntitySpan]:
     name = doc.vocab.strings.__getitem__
     spans: list[EntitySpan] = []
+    starts = [*rows[:, 0].tolist(), len(analysis(doc).text)]
     tokens = rows[:, 3].nonzero()[0]
-    ends = bounds_in(doc, rows)[1][tokens].tolist()
-    for row, end in zip(rows[tokens].tolist(), ends, strict=True):
-        start, _, place, label, kb_id, span_id = row
+    for token, row in zip(tokens.tolist(), rows.take(tokens, 0).tolist(), strict=True):
+        start, space, place, label, kb_id, span_id = row
+        end = starts[token + 1] - space
         if place == BEGIN:
             spans.append((start, end, name(label), name(kb_id), name(span_id) if span_id else ""))
         elif place == INSIDE and spans:
@@ -55,9 +56,9 @@ def set_entities(doc: Doc, spans: Sequence[tuple[Any, ...]]) -> None:
     """
     if not len(doc):
         return
-    rows: Any = np.zeros((len(doc), len(_COLUMNS)), dtype=np.uint64)
-    rows[:, 0] = OUTSIDE
-    if spans:
+    if not spans:
+        rows: Any = np.array([(OUTSIDE, 0, 0, 0)], dtype=np.uint64).repeat(len(doc), 0)
+    else:
         bounds = np.array([offset for span in spans for offset in span[:2]])
         starts = split_tokens(doc, bounds)
         add = doc.vocab.strings.add

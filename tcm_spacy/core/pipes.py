@@ -8,6 +8,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import torch
 from spacy.language import Language
 from spacy.pipeline import Pipe, TrainablePipe
@@ -133,6 +134,8 @@ class TorchPipe(Saved, TrainablePipe):
         arrays, backprop = self.encoder(list(docs), is_train=training)
         lengths = [len(array) for array in arrays]
         joined = arrays[0] if len(arrays) == 1 else self.encoder.ops.xp.concatenate(arrays)
+        if not training and isinstance(joined, np.ndarray) and self.device.type == "cpu":
+            return torch.from_numpy(joined), lengths  # Thinc's conversion is slow for a short text
         vectors = xp2torch(joined, requires_grad=training, device=self.device)
 
         def pass_gradient_on() -> None:

@@ -34,12 +34,7 @@ INSIDE, OUTSIDE, BEGIN = 1, 2, 3  # the values of ENT_IOB
 
 def token_bounds(doc: Doc) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """Return the start and the end offset of each token."""
-    return bounds_in(doc, doc.to_array([IDX, SPACY]))
-
-
-def bounds_in(doc: Doc, rows: NDArray[Any]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """The same from rows that begin with IDX and SPACY, which are quicker to read than LENGTH."""
-    starts, spaces = rows[:, :2].view(np.int64).T
+    starts, spaces = doc.to_array([IDX, SPACY]).view(np.int64).T  # quicker to read than LENGTH
     ends = len(analysis(doc).text) - spaces
     ends[:-1] = starts[1:] - spaces[:-1]
     return starts, ends

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -24,10 +24,12 @@ LabelledSpan = tuple[int, int, str]
 
 _BATCH_CHARS = 16384
 _GUESS_COST = 0.2
+_SHORT = 32  # characters; cutting fewer saves nothing
 # The end of a sentence, or of a dose in a list. Other commas may lie inside a diagnosis.
 _PAUSE = re.compile(r"[。;,、 ](?:(?<=[。;])|(?<=\d[g克].))")
-_SURE = 1.5  # the lead in score that "outside" must have there
-_SHORT = 32  # characters; cutting fewer saves nothing
+# The lead in score that "outside" must have at such a mark; or else at a character, and in its two
+# neighbours together.
+_SURE_AT_A_MARK, _SURE, _SURE_AROUND = 1.5, 2.0, 1.0
 
 
 class Gold(NamedTuple):
@@ -48,6 +50,7 @@ class SpanTagger(WindowPipe):
 
     window = 256
     margin = 24
+    cuts_at_pauses = True
 
     def gold(self, example: Example) -> Gold:
         raise NotImplementedError
@@ -124,7 +127,9 @@ class SpanTagger(WindowPipe):
         """The spans that some windows own, from their scores. The offsets are into `chars`."""
         read = "".join([chars[window.start : window.end] for window in group])
         ends = list(accumulate(window.end - window.start for window in group))
-        path = self.network.crf.decode(scores, _cut_at_pauses(read, ends, scores))
+        is_cut = self.cuts_at_pauses and len(read) > _SHORT
+        pieces = _cut_at_pauses(read, ends, scores) if is_cut else list(pairwise([0, *ends]))
+        path = self.network.crf.decode(scores, pieces)
         for start, end, label in bioes.spans_of(path):
             at = bisect_right(ends, start)
             shift = group[at].end - ends[at]
@@ -133,17 +138,22 @@ class SpanTagger(WindowPipe):
 
 
 def _cut_at_pauses(read: str, ends: list[int], scores: Rows) -> list[tuple[int, int]]:
-    """Cut windows at each pause that is surely in no span, and fix its tag to "outside".
+    """Cut windows where a character is surely in no span, and fix its tag to "outside".
 
-    Decoding takes as many steps as the longest piece has. A pause goes to both of its pieces.
+    Decoding takes as many steps as the longest piece has. A pause goes to both of its pieces. In
+    230,000 characters of cases and notes, none was in a span of the uncut best path.
     """
-    pauses = []
-    if len(read) > _SHORT and (marks := [mark.start() for mark in _PAUSE.finditer(read)]):
-        own = scores[marks]
-        pauses = np.compress(own[:, 0] - own[:, 1:].max(1) > _SURE, marks).tolist()
-        scores[pauses, 1:] = IMPOSSIBLE
-    starts, stops = sorted([0, *ends[:-1], *pauses]), sorted([*ends, *(at + 1 for at in pauses)])
-    return list(zip(starts, stops, strict=True))
+    leads = scores[:, 0] - scores[:, 1:].max(1)
+    is_sure = (leads > _SURE) & (np.convolve(leads, [1, 0, 1], "same") > _SURE_AROUND)
+    marks = [mark.start() for mark in _PAUSE.finditer(read)]
+    is_sure[marks] |= leads[marks] > _SURE_AT_A_MARK
+    scores[is_sure, 1:] = IMPOSSIBLE
+    pauses = is_sure.nonzero()[0]
+    starts = np.sort(np.concatenate([[0, *ends[:-1]], pauses]))
+    stops = np.sort(np.concatenate([ends, pauses + 1]))
+    # The first piece always stays, so that there is one.
+    is_open = (stops - starts > 2) | ~(is_sure[starts] & is_sure[stops - 1]) | (starts == 0)
+    return list(zip(starts[is_open].tolist(), stops[is_open].tolist(), strict=True))
 
 
 def training_batches(sizes: Sequence[int], device: torch.device) -> Iterator[Tensor]:

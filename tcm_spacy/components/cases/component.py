@@ -3,12 +3,12 @@
 from typing import Any
 
 import numpy as np
+from spacy.attrs import IDX
 from spacy.tokens import Doc
 
 from tcm_spacy.components.cases.results import SECTIONS, layout_of, write_case
 from tcm_spacy.core.analyses import analysis
 from tcm_spacy.core.pipes import RulePipe
-from tcm_spacy.core.splitting import token_bounds
 
 
 class Sectionizer(RulePipe):
@@ -17,9 +17,8 @@ class Sectionizer(RulePipe):
         write_case(doc)
         SECTIONS.write(doc, layout_of(known)[0])
         if not doc.has_annotation("SENT_START"):
-            starts, _ = token_bounds(doc)
-            flags = np.full(len(known.text), -1)
-            flags[[start for start, _ in known.sentences]] = 1
-            column: Any = flags[starts].view(np.uint64)
+            firsts = {start for start, _ in known.sentences}
+            flags = [1 if start in firsts else -1 for start in doc.to_array(IDX).tolist()]
+            column: Any = np.array(flags, dtype=np.int64).view(np.uint64)
             doc.from_array(["SENT_START"], column)
         return doc

@@ -13,7 +13,7 @@ from tcm_spacy.core.encoders.char_embed import character_features
 from tcm_spacy.core.nn import bioes
 from tcm_spacy.core.nn.graphs import Graph
 from tcm_spacy.core.nn.recurrent import BiRNN, SequenceDropout
-from tcm_spacy.core.nn.sequences import Rows, SequenceNetwork
+from tcm_spacy.core.nn.sequences import SequenceNetwork
 from tcm_spacy.core.nn.tagging import FeatureEmbed
 from tcm_spacy.text.alphabet import ALPHABET_SIZE
 from tcm_spacy.text.analysis import Analysis
@@ -47,6 +47,8 @@ def _line_breaks(known: Analysis) -> bytearray:
 class CaseNetwork(SequenceNetwork):
     """Embeddings, a BiLSTM, and one softmax for each group of labels."""
 
+    input_type = "int64"
+
     def __init__(
         self,
         *,
@@ -73,8 +75,5 @@ class CaseNetwork(SequenceNetwork):
         vectors = self.embed(ids.flatten(0, 1).T).unflatten(0, ids.shape[:2])
         return self.output(self.dropout(self.rnn(self.dropout(vectors), lengths)))
 
-    def graph_input(self, rows: NDArray[np.int64]) -> Rows:
-        return self.embed.look_up(rows.T)
-
     def add_to(self, graph: Graph, rows: str) -> str:
-        return graph.linear(self.rnn.add_to(graph, rows), self.output)
+        return graph.linear(self.rnn.add_to(graph, self.embed.add_to(graph, rows)), self.output)

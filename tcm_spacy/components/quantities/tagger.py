@@ -39,6 +39,7 @@ class QuantityTagger(SpanTagger):
     word_list_files = NAME_FILES
     window = 160
     margin = 32
+    cuts_at_pauses = False  # its regions are short already
 
     def __init__(self, vocab: Vocab, model: Model, name: str, *, use_rules: bool = True) -> None:
         super().__init__(vocab, model, name)
@@ -98,7 +99,7 @@ class QuantityTagger(SpanTagger):
                 stretches.append((known.reading.chars[start:end], shifted))
                 places.append(np.arange(offset + start, offset + end))
             offset += size
-        rows = np.zeros((offset, N_FEATURES), dtype=np.int32)
+        rows = np.zeros((offset, N_FEATURES), dtype=np.int64)
         if stretches:
             bigram_rows = len(self.network.embed.tables[1])
             dropout = self.model.attrs["name_dropout"] if self.network.training else 0.0

@@ -25,21 +25,19 @@ class SequenceNetwork(GraphModule):
     That runs each sequence by itself, so a result never depends on the rest of its batch.
     """
 
+    input_type = "float32"  # or "int64", if it reads ids
+
     def add_to(self, graph: Graph, rows: str) -> str:
         """Add the operations from one sequence [step, 1, width] to [step, 1, output]."""
         raise NotImplementedError
 
-    def graph_input(self, rows: NDArray[Any]) -> Rows:
-        """Turn inputs [step, width] into what `add_to` reads, if the two differ."""
-        return rows
-
     def add_for_each(self, graph: Graph, rows: str, lengths: str) -> str:
         """Add the operations for sequences of these lengths, whose rows follow one another."""
-        body = Graph(sequence="float32")
+        body = Graph(sequence=self.input_type)
         return graph.each_piece(rows, lengths, body, self.add_to(body, "sequence"))
 
     def export(self) -> tuple[Graph, str]:
-        graph = Graph(rows="float32", lengths="int64")
+        graph = Graph(rows=self.input_type, lengths="int64")
         return graph, self.add_for_each(graph, "rows", "lengths")
 
     def begin(
@@ -56,7 +54,7 @@ class SequenceNetwork(GraphModule):
             if not rows.is_cpu:
                 return partial(self._on_gpu, rows, stretches)
             rows = rows.numpy(force=True)
-        inputs = self.graph_input(np.concatenate([rows[start:end] for start, end in stretches]))
+        inputs = np.concatenate([rows[start:end] for start, end in stretches])
         lengths = np.array([end - start for start, end in stretches], dtype=np.int64)
         run = partial(self.session.run, None, {"rows": inputs[:, None], "lengths": lengths})
         outputs = begin(run) if len(inputs) >= _FEWEST_TO_HAND_OVER else run

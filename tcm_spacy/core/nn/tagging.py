@@ -1,6 +1,7 @@
 """The networks of the entity recogniser."""
 
 from contextlib import nullcontext
+from itertools import count
 
 import numpy as np
 import torch
@@ -30,14 +31,18 @@ class FeatureEmbed(nn.Module):
 
     def forward(self, ids: Tensor) -> Tensor:
         """Map ids [feature, character] to [character, sum of widths]."""
-        if ids.is_cpu and not torch.is_grad_enabled():
-            return torch.from_numpy(self.look_up(ids.numpy()))
         rows = zip(self.tables, ids, strict=True)
         return torch.cat([table.index_select(0, row) for table, row in rows], dim=-1)
 
+    def add_to(self, graph: Graph, ids: str) -> str:
+        """The same in ONNX Runtime, for ids whose last axis is the feature."""
+        columns = (graph.add("Gather", ids, np.array(at), axis=-1) for at in count())
+        rows = zip(self.tables, columns, strict=False)
+        return graph.add("Concat", *(graph.add("Gather", *row) for row in rows), axis=-1)
+
     def look_up(self, ids: NDArray[np.int64]) -> NDArray[np.float32]:
-        """A chunk at a time, so that a long text is held once, and the pieces stay in the cache."""
-        tables = [table.numpy(force=True) for table in self.tables]
+        """The same in NumPy, a chunk at a time, so that a long text is held only once."""
+        tables = [table.numpy(force=True) for table in self.tables.parameters()]
         vectors = np.empty((ids.shape[1], sum(table.shape[1] for table in tables)), np.float32)
         for start in range(0, len(vectors), _CHUNK):
             rows = zip(tables, ids[:, start : start + _CHUNK], strict=True)

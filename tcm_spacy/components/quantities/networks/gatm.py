@@ -87,14 +87,13 @@ class GATM(GraphModule):
 
     def predict(self, batch: Batch) -> NDArray[np.float32]:
         """The same as `forward`, but in ONNX Runtime."""
-        rows = self.embed.look_up(batch.ids.T[: len(self.embed.tables)])[:, None]
-        adjacent = batch.adjacent[:, None]
-        return self.run(rows=rows, lengths=batch.lengths, nodes=batch.nodes, adjacent=adjacent)
+        ids, lengths, nodes, adjacent = batch
+        return self.run(ids=ids[:, None], lengths=lengths, nodes=nodes, adjacent=adjacent[:, None])
 
     def export(self) -> tuple[Graph, str]:
-        graph = Graph(rows="float32", lengths="int64", nodes="int64", adjacent="bool")
-        states = graph.add("Squeeze", self.rnn.add_for_each(graph, "rows", "lengths"), [1])
-        states = graph.add("Gather", states, "nodes")
+        graph = Graph(ids="int64", lengths="int64", nodes="int64", adjacent="bool")
+        states = self.rnn.add_for_each(graph, self.embed.add_to(graph, "ids"), "lengths")
+        states = graph.add("Gather", graph.add("Squeeze", states, [1]), "nodes")
         for layer in self.layers:
             states = graph.add("Add", states, layer.add_to(graph, states, "adjacent"))  # type: ignore[operator]
         ends = graph.add("Flatten", graph.part(states, 0, 2, 1))

@@ -1,16 +1,13 @@
 """RPA-GRU: a BiGRU, attention that knows each character's place beside an entity, and a CRF."""
 
-import numpy as np
 import torch
-from numpy.typing import NDArray
-from onnx import TensorProto
 from torch import Tensor, nn
 
 from tcm_spacy.core.nn.bioes import tag_count
 from tcm_spacy.core.nn.crf import CRF
 from tcm_spacy.core.nn.graphs import Graph
 from tcm_spacy.core.nn.recurrent import BiRNN
-from tcm_spacy.core.nn.sequences import Rows, SequenceNetwork
+from tcm_spacy.core.nn.sequences import SequenceNetwork
 from tcm_spacy.core.nn.tagging import FeatureEmbed
 
 
@@ -41,6 +38,8 @@ class RelativePositionAttention(nn.Module):
 
 
 class RPAGRU(SequenceNetwork):
+    input_type = "int64"
+
     def __init__(
         self,
         *,
@@ -69,13 +68,8 @@ class RPAGRU(SequenceNetwork):
         attended = self.attention(states, ids[..., -1], lengths)
         return self.output(self.dropout(torch.cat([states, attended], dim=-1)))
 
-    def graph_input(self, rows: NDArray[np.int64]) -> Rows:
-        """The embeddings, with the position id as one more column."""
-        return np.hstack([self.embed.look_up(rows.T[:-1]), rows[:, -1:]], dtype=np.float32)
-
     def add_to(self, graph: Graph, rows: str) -> str:
-        states = graph.add("Squeeze", self.rnn.add_to(graph, graph.part(rows, 0, -1, 2)), [1])
-        last_column = graph.add("Reshape", graph.part(rows, -1, None, 2), [-1])
-        positions = graph.add("Cast", last_column, to=TensorProto.INT64)
+        states = graph.add("Squeeze", self.rnn.add_to(graph, self.embed.add_to(graph, rows)), [1])
+        positions = graph.add("Reshape", graph.part(rows, -1, None, 2), [-1])
         both = graph.add("Concat", states, self.attention.add_to(graph, states, positions), axis=1)
         return graph.add("Unsqueeze", graph.linear(both, self.output), [1])
