@@ -78,6 +78,9 @@ def test_folding_leaves_standard_characters_and_its_own_output_alone():
 @pytest.mark.parametrize(
     ("pasted", "read"),
     [
+        ("否\t认\t高\t血\t压", "否认高血压"),
+        ("无\t发\t热\t。\n黄\t芪\t3\t0\tg", "无发热。\n黄芪30g"),
+        ("男\t是\t否\t无", "男:是:否:无"),  # the cells of a table
         ("否 认高血 压，无发 热", "否认高血压,无发热"),
         ("主　　诉：头痛", "主诉:头痛"),
         ("桑叶 菊花 半 夏 10g 陈 皮 6g", "桑叶 菊花 半夏10g 陈皮6g"),

@@ -15,6 +15,7 @@ _STEPS = (
     markup.entities,
     markup.tags,
     latex.formulas,
+    spacing.tabbed_characters,
     spacing.spaced_characters,
     spacing.broken_words,
     grids.ruled_rows,

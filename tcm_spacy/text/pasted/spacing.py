@@ -14,6 +14,7 @@ from tcm_spacy.text.lexicon import builtin_lexicon
 _LONE_PAIR = re.compile(f" (?<=[{HAN}] )(?<![{HAN}]{{2}} ) {{0,7}}[{HAN}](?![{HAN}])")
 # A stretch in which no two Chinese characters touch.
 _STRETCH = re.compile(f"(?:[^{HAN}]|(?<![{HAN}])[{HAN}](?![{HAN}])){{3,}}")
+_TABBED = re.compile(r"(?<![^\r\n])\S(?:\t\S){2,}+(?=\t?(?:[\r\n]|\Z))")  # a whole line
 _PIECE = re.compile(r"\S+")
 _HAN = re.compile(f"[{HAN}]")
 _SPACED_SIGN = re.compile(f"[{HAN}] +[{HAN}](?: [,。、;?!]| ?[:】])")
@@ -21,6 +22,13 @@ _BARE_LINE = re.compile(r"(?<![^\r\n\t])[0-9. ]++(?![^\r\n\t])")
 _INNER_SPACE = re.compile(f" (?<=[{HAN}] )(?=[{HAN}])")
 _HAN_RUN = re.compile(f"[{HAN}]*")
 _REACH = 8  # characters on each side of a space that decide on it
+
+
+def tabbed_characters(text: str, folded: str) -> Iterator[Edit]:
+    """Turn a tab after every character into a space, unless they spell no term, as in a table."""
+    for run in _TABBED.finditer(folded) if "\t" in folded else ():
+        if any(end - start > 1 for start, end, *_ in builtin_lexicon().occurrences(run[0][::2])):
+            yield from ((at, at + 1, " ") for at in range(run.start() + 1, run.end(), 2))
 
 
 def spaced_characters(text: str, folded: str) -> Iterator[Edit]:
