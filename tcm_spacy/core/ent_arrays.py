@@ -31,7 +31,7 @@ def entity_spans(doc: Doc) -> Sequence[EntitySpan]:
     return spans
 
 
-def _spans_in(doc: Doc, rows: NDArray[np.uint64]) -> list[EntitySpan]:
+def _spans_in(doc: Doc, rows: NDArray[Any]) -> list[EntitySpan]:
     name = doc.vocab.strings.__getitem__
     spans: list[EntitySpan] = []
     starts = [*rows[:, 0].tolist(), len(analysis(doc).text)]

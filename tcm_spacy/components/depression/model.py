@@ -6,12 +6,11 @@ from typing import Any
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from onnx import TensorProto
 from torch import Tensor, nn
 from torch.nn import functional
 
 from tcm_spacy.components.depression.candidates import Candidates
-from tcm_spacy.core.nn.graphs import Graph, GraphModule
+from tcm_spacy.core.nn.graphs import Graph, GraphModule, type_number
 from tcm_spacy.text.alphabet import ALPHABET_SIZE, char_ids, ngram_ids
 
 _SEPARATOR_ID = ord("\n")
@@ -105,12 +104,15 @@ class PhraseEncoder(GraphModule):
             change = add("com.microsoft.Gelu", graph.linear(window, convolution))
             states = add("Add", states, change)
         outputs = graph.linear(normalised(states, self.norms[-1]), self.output)
-        outputs, width = add("Cast", outputs, to=TensorProto.DOUBLE), self.output.out_features // 3
+        outputs, width = (
+            add("Cast", outputs, to=type_number("double")),
+            self.output.out_features // 3,
+        )
         inside, first, last = (graph.part(outputs, n * width, (n + 1) * width, 1) for n in range(3))
         running = add("CumSum", inside, np.array(0, np.int64))
         opening = add("Gather", add("Sub", add("Add", first, inside), running), "starts")
         closing = add("Gather", add("Add", last, running), "lasts")
-        pooled = add("Cast", add("Add", opening, closing), to=TensorProto.FLOAT)
+        pooled = add("Cast", add("Add", opening, closing), to=type_number("float32"))
         return graph, add("LpNormalization", pooled, axis=1)
 
 

@@ -4,11 +4,13 @@ ONNX Runtime spends far less than torch on each operation, which is most of the 
 text. A graph is built in memory when it is first needed, so nothing more is saved with a pipeline.
 """
 
+from functools import cache
+from importlib.machinery import PathFinder
+from importlib.util import find_spec, module_from_spec
 from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from onnx import helper, numpy_helper
 from torch import Tensor, nn
 
 # The name of an input or of an earlier result, or else a constant.
@@ -16,6 +18,13 @@ Operand = str | Tensor | NDArray[Any] | list[int]
 
 _OPERATOR_SETS = {"": 17, "com.microsoft": 1}
 _FORMAT_VERSION = 8
+_ATTRIBUTES = {
+    int: ("INT", "i"),
+    float: ("FLOAT", "f"),
+    str: ("STRING", "s"),
+    list: ("INTS", "ints"),
+    dict: ("GRAPH", "g"),
+}
 
 
 class Graph:
@@ -33,9 +42,8 @@ class Graph:
         inputs = [self._name(operand) for operand in operands]
         domain, _, kind = operator.rpartition(".")
         result = f"{self._prefix}_result{len(self._nodes)}"
-        self._nodes.append(
-            helper.make_node(kind, inputs, [result], None, None, domain, None, **attributes)
-        )
+        node = {"op_type": kind, "domain": domain, "input": inputs, "output": [result]}
+        self._nodes.append(node | {"attribute": list(map(_attribute, attributes.items()))})
         return result
 
     def linear(self, rows: str, layer: Any) -> str:
@@ -60,19 +68,23 @@ class Graph:
         results = self.add("SequenceMap", pieces, body=body._finished(output))
         return self.add("ConcatFromSequence", results, axis=0)
 
-    def _finished(self, output: str) -> Any:
-        outputs = [_declared(output, "float32")]
-        return helper.make_graph(self._nodes, "graph", self._inputs, outputs, self._constants)
+    def _finished(self, output: str) -> dict[str, Any]:
+        parts = {"node": self._nodes, "input": self._inputs, "initializer": self._constants}
+        return {"name": "graph", "output": [_declared(output, "float32")], **parts}
 
     def session(self, output: str) -> Any:
         """An ONNX Runtime session whose one output is this result, of type float32."""
         import onnxruntime
 
-        model = helper.make_model(
-            self._finished(output),
-            opset_imports=[helper.make_opsetid(*pair) for pair in _OPERATOR_SETS.items()],
-            ir_version=_FORMAT_VERSION,
-        ).SerializeToString()
+        model = (
+            _messages()
+            .ModelProto(
+                graph=self._finished(output),
+                opset_import=[{"domain": key, "version": v} for key, v in _OPERATOR_SETS.items()],
+                ir_version=_FORMAT_VERSION,
+            )
+            .SerializeToString()
+        )
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # it then starts no threads, and survives a fork
         options.enable_cpu_mem_arena = options.enable_mem_pattern = False
@@ -85,14 +97,34 @@ class Graph:
         array = operand.numpy(force=True) if isinstance(operand, Tensor) else operand
         array = np.array(array, np.int64) if isinstance(array, list) else array
         name = f"{self._prefix}_constant{len(self._constants)}"
-        self._constants.append(numpy_helper.from_array(array, name))
+        tensor = {"dims": array.shape, "data_type": type_number(array.dtype.name)}
+        self._constants.append(tensor | {"name": name, "raw_data": array.tobytes()})
         return name
 
 
-def _declared(name: str, kind: str) -> Any:
-    return helper.make_tensor_value_info(
-        name, helper.np_dtype_to_tensor_dtype(np.dtype(kind)), None
-    )
+@cache
+def _messages() -> Any:
+    """ONNX's protobuf classes, without the rest of its package, whose import takes 0.6 seconds."""
+    package: Any = find_spec("onnx")
+    spec: Any = PathFinder.find_spec("onnx.onnx_ml_pb2", package.submodule_search_locations)
+    module = module_from_spec(spec)
+    spec.loader.exec_module(module)
+    return module
+
+
+def type_number(kind: str) -> int:
+    """ONNX's number for a NumPy type, such as "int64"."""
+    return _messages().TensorProto.DataType.Value("FLOAT" if kind == "float32" else kind.upper())
+
+
+def _declared(name: str, kind: str) -> dict[str, Any]:
+    return {"name": name, "type": {"tensor_type": {"elem_type": type_number(kind)}}}
+
+
+def _attribute(named: tuple[str, Any]) -> dict[str, Any]:
+    name, value = named
+    kind, field = _ATTRIBUTES[type(value)]
+    return {"name": name, "type": kind, field: value.encode() if kind == "STRING" else value}
 
 
 class GraphModule(nn.Module):
