@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from tcm_spacy.cli import options
 from tcm_spacy.cli.status import stop
+from tcm_spacy.io import defaults
 
 if TYPE_CHECKING:
     from tcm_spacy.components.syndrome.rulebook import RuleBook
@@ -15,14 +17,11 @@ _COMPONENT = "tcm_syndrome_rules"
 
 
 def command(
-    model: Annotated[str, typer.Argument(help="A pipeline's name or folder.")] = "tcm_spacy",
+    model: Annotated[str, typer.Argument(help="A pipeline's name or folder.")] = defaults.MODEL,
     output: Annotated[
         Path | None,
-        typer.Option(
-            "--output",
-            "-o",
-            metavar="OUT",
-            help="A file ending in .html (with the co-occurrence graph), .xlsx or .json, "
+        options.output_option(
+            "A file ending in .html (with the co-occurrence graph), .xlsx or .json, "
             "or a folder for the page and one CSV a table.",
         ),
     ] = None,
@@ -33,7 +32,7 @@ def command(
         list[str] | None, typer.Option(help="Only this doctor or disease. Repeat for several.")
     ] = None,
     top: Annotated[int, typer.Option(min=1, help="Lines to print a list. Files get all.")] = 8,
-    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace what exists.")] = False,
+    overwrite: options.Overwrite = False,
 ) -> None:
     """Print or save a pipeline's syndrome rules, feature importances and element co-occurrence."""
     from tcm_spacy.report import rulebooks

@@ -51,6 +51,17 @@ def claimed(work: Path, output: Path) -> Iterator[None]:
                 folder.rmdir()
 
 
+@contextmanager
+def drafted(output: Path) -> Iterator[Path]:
+    """Give the path at which to write one output, a file or a folder, and then publish it."""
+    work = work_folder(output)
+    with claimed(work, output):
+        (work / "draft").mkdir()
+        draft = work / "draft" / output.resolve().name
+        yield draft
+        publish({output: draft})
+
+
 def _clear(work: Path) -> None:
     for folder in work.iterdir():
         if folder.name not in (JOURNAL, _LOCK):

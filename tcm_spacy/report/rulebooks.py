@@ -11,6 +11,7 @@ import pyarrow as pa
 import srsly
 
 from tcm_spacy.components.syndrome.rulebook import Rule, RuleBook
+from tcm_spacy.io.drafts import drafted
 from tcm_spacy.io.writers.base import Sink
 from tcm_spacy.io.writers.tables import CsvSink
 from tcm_spacy.io.writers.workbook import WorkbookSink
@@ -116,13 +117,15 @@ def files_at(path: Path) -> list[Path]:
 
 def save(books: Sequence[RuleBook], path: Path) -> None:
     """A page, a workbook or JSON; a folder gets the page and one CSV a table."""
-    first = files_at(path)[0]
-    first.parent.mkdir(parents=True, exist_ok=True)
-    if first.suffix.lower() == ".json":
-        srsly.write_json(first, list(map(asdict, books)))
-    elif first.suffix.lower() == ".xlsx":
-        _write_tables(books, WorkbookSink(first))
-    else:
-        first.write_text(_page(books), "utf-8")
-    if first != path:
-        _write_tables(books, CsvSink(lambda table: path / f"{table}.csv"))
+    is_folder = files_at(path) != [path]
+    with drafted(path) as draft:
+        if is_folder:
+            draft.mkdir()
+            (draft / "rules.html").write_text(_page(books), "utf-8")
+            _write_tables(books, CsvSink(lambda table: draft / f"{table}.csv"))
+        elif path.suffix.lower() == ".json":
+            srsly.write_json(draft, list(map(asdict, books)))
+        elif path.suffix.lower() == ".xlsx":
+            _write_tables(books, WorkbookSink(draft))
+        else:
+            draft.write_text(_page(books), "utf-8")

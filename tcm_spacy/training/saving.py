@@ -1,9 +1,10 @@
 """Save a pipeline that has read training text."""
 
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from spacy.language import Language
+
+from tcm_spacy.io.drafts import claimed
 
 
 def check_pipeline_folder(output: Path, *, overwrite: bool = True) -> None:
@@ -26,8 +27,8 @@ def save_pipeline(nlp: Language, output: Path) -> None:
     needs it. A pipeline with word vectors keeps those.
     """
     check_pipeline_folder(output)
-    output.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=f".{output.name}.", dir=output.parent) as staging:
+    staging = output.with_name(f".{output.name}.partial")
+    with claimed(staging, output):
         new = Path(staging, "new")
         nlp.to_disk(new, exclude=["vocab"])
         if nlp.vocab.vectors.size:

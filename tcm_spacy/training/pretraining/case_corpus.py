@@ -2,9 +2,7 @@
 
 import json
 import re
-import shutil
 import sys
-import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
@@ -13,6 +11,7 @@ from pathlib import Path
 
 import typer
 
+from tcm_spacy.io.drafts import drafted
 from tcm_spacy.io.readers import Record, read_records
 from tcm_spacy.text.folding import HAN, fold
 from tcm_spacy.text.tables import read_text
@@ -92,12 +91,12 @@ def build_corpus(
     for path in _files(leave_out):
         for case in read_cases(path, columns):
             seen.add(case)
-    out.mkdir(parents=True, exist_ok=True)
     skipped = {p.resolve() for p in [*_files(leave_out), *(out / f"{s}.jsonl" for s in SPLITS)]}
     paths = [path for path in _files(sources) if path.resolve() not in skipped]
     counts: Counter[str] = Counter()
     # A run that fails leaves the last corpus as it was.
-    with tempfile.TemporaryDirectory(dir=out) as draft:
+    with drafted(out) as draft:
+        draft.mkdir()
         with ExitStack() as stack:
             files = {
                 split: stack.enter_context(
@@ -116,8 +115,6 @@ def build_corpus(
         if not counts["characters"]:
             dropped = ", ".join(f"{count} {fate}" for fate, count in counts.items()) or "no text"
             raise ValueError(f"The corpus is empty: {len(paths)} files read, with {dropped}.")
-        for split in files:
-            shutil.move(Path(draft, f"{split}.jsonl"), out / f"{split}.jsonl")
     return counts
 
 
