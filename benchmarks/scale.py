@@ -123,7 +123,8 @@ def writers(cases: list[str], count: int) -> None:
     rows: dict[str, list[float]] = {}
     for size in (10, 10, count):  # the first round loads templates, and is not shown
         with as_table(islice(unread, size)) as table:
-            source, batches = read_records(table), []
+            source = read_records(table)
+            batches: list[Batch] = []
             start = time.process_time()
             for chunk in extraction.chunks(source):
                 result = extraction.extract(nlp, extraction.task_of(chunk))

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 import pyarrow as pa
@@ -30,6 +30,8 @@ from tcm_spacy.io.readers.headers import unique_names
 from tcm_spacy.io.tables import Batch, Rows, arrow_table, make_batch
 from tcm_spacy.io.writers.tables import TableWriter
 
+Source: TypeAlias = pd.DataFrame | str | Path | Sequence[str | Path]
+
 # Whole numbers stay whole beside a missing value.
 _DTYPES = {pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}
 
@@ -53,7 +55,7 @@ def to_dataframes(
 
 
 def extract_dataframes(
-    source: pd.DataFrame | str | Path | Sequence[str | Path],
+    source: Source,
     text_columns: str | Sequence[str] = (),
     id_column: str | None = None,
     *,
@@ -79,10 +81,7 @@ def extract_dataframes(
         key_file: With `no_text`, a new CSV file that links the new ids to the old ones.
         reading: `encoding`, `sheet`, `format`, `split` and `max_length`, as for the command.
     """
-    asked = [text_columns] if isinstance(text_columns, str) else text_columns
-    options = ReadOptions(asked, id_column, **reading)
-    given = frame_table(source) if isinstance(source, pd.DataFrame) else source
-    rows = RecordSource([given] if isinstance(given, str | Path | Table) else given, options)
+    rows = RecordSource(inputs_of(source), ReadOptions(text_columns, id_column, **reading))
     with closing(NoText(rows, keep_columns)) as checked:
         if no_text and key_file:
             Path(key_file).touch(exist_ok=False)  # an earlier key must not be lost
@@ -103,7 +102,13 @@ def _name(column: Any) -> Any:
     return next((name for name in levels[::-1] if not str(name).startswith("Unnamed: ")), "")
 
 
-def frame_table(frame: pd.DataFrame) -> Table:
+def inputs_of(source: Source) -> Sequence[str | Path | Table]:
+    if isinstance(source, pd.DataFrame):
+        return [_frame_table(source)]
+    return [source] if isinstance(source, str | Path) else source
+
+
+def _frame_table(frame: pd.DataFrame) -> Table:
     names = unique_names([_name(column) for column in frame.columns])
 
     def rows() -> Iterator[Row]:

@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING, Any
 import pyarrow as pa
 
 from tcm_spacy.core.extras import needs
-from tcm_spacy.core.tables import Extracted
+from tcm_spacy.core.tables import Cells, Extracted
 from tcm_spacy.io import defaults
 from tcm_spacy.io.columns import record_schema, typed_record
 from tcm_spacy.io.extraction import Pipeline, chunks, extract, task_of, use_one_thread
 from tcm_spacy.io.readers import BadRow, Record, Row, Table, as_typed, columns
 from tcm_spacy.io.readers.cells import arrow_rows
 from tcm_spacy.io.readers.records import MAX_LENGTH, row_record
-from tcm_spacy.io.tables import Batch, arrow_table, table_schemas
+from tcm_spacy.io.tables import Batch, arrow_table, outcomes, table_schemas
 
 if TYPE_CHECKING:
     from pyspark.sql import DataFrame
@@ -36,12 +36,12 @@ def spark_records(
     """A row for each row: the schema of a .parquet output, and `error`, null if all went well."""
     schema = record_schema().append(pa.field("error", pa.string()))
 
-    def as_rows(outcomes: Outcomes) -> pa.RecordBatch:
+    def as_rows(done: Outcomes) -> pa.RecordBatch:
         rows = [
             {"id": one.id, "error": one.reason}
             if isinstance(one, BadRow)
             else typed_record(one.id, one.found)
-            for one in outcomes
+            for one in done
         ]
         return pa.RecordBatch.from_pylist(rows, schema)
 
@@ -75,15 +75,15 @@ def _chosen_columns(
     frame: "DataFrame", asked: str | Sequence[str], key: str | None
 ) -> tuple[list[str], str | None]:
     table = Table("the DataFrame", frame.columns, lambda: iter(()))
-    texts = columns.text_columns(table, [asked] if isinstance(asked, str) else asked)
+    texts = columns.text_columns(table, asked)
     return texts, columns.id_column(table, key)
 
 
-def _as_tables(others: tuple[str, ...], outcomes: Outcomes) -> pa.RecordBatch:
+def _as_tables(others: tuple[str, ...], done: Outcomes) -> pa.RecordBatch:
     """One row, whose every cell is a list of the rows of a table."""
     batch = Batch(
-        [one for one in outcomes if isinstance(one, Extracted)],
-        [one for one in outcomes if isinstance(one, BadRow)],
+        [one for one in done if isinstance(one, Extracted)],
+        [one for one in done if isinstance(one, BadRow)],
         other_columns=others,
     )
     lists = {}
@@ -91,6 +91,10 @@ def _as_tables(others: tuple[str, ...], outcomes: Outcomes) -> pa.RecordBatch:
         structs = arrow_table(rows, batch.schemas[name]).to_struct_array().combine_chunks()
         lists[name] = pa.ListArray.from_arrays([0, len(rows)], structs)
     return pa.RecordBatch.from_pydict(lists)
+
+
+def _numbered(row: Record, found: Cells) -> Extracted:
+    return Extracted(row.row, row.id, found, None, row.parts, row.other_cells)
 
 
 @dataclass(frozen=True)
@@ -125,18 +129,8 @@ class _Job:
         use_one_thread()
         nlp = self.pipeline.load()
         for chunk in chunks(self._records(part, texts)):
-            results = iter(extract(nlp, task_of(chunk)).records)
-            outcomes: Outcomes = []
-            for row in chunk:
-                if isinstance(row, BadRow):
-                    outcomes.append(row)
-                elif isinstance(found := next(results), str):
-                    outcomes.append(BadRow(row.id, found, row=row.row))
-                else:
-                    outcomes.append(
-                        Extracted(row.row, row.id, found, None, row.parts, row.other_cells)
-                    )
-            yield self.shape(outcomes)
+            done = outcomes(chunk, extract(nlp, task_of(chunk)))
+            yield self.shape([one if isinstance(one, BadRow) else _numbered(*one) for one in done])
 
     def _records(
         self, part: Iterator[pa.RecordBatch], texts: list[str]

@@ -204,22 +204,35 @@ class Batch:
         yield from (("errors", vars(row)) for row in self.bad_rows)
 
 
+def outcomes(chunk: Chunk, result: Result) -> Iterator[tuple[Record, Cells] | BadRow]:
+    """Each record with what was found in it, or the bad row in its place."""
+    results = iter(result.records)
+    for row in chunk:
+        if isinstance(row, BadRow):
+            yield row
+        elif isinstance(found := next(results), str):
+            yield BadRow(row.id, found, row.source, row.row)
+        else:
+            yield row, found
+
+
 def make_batch(chunk: Chunk, result: Result, source: RecordSource, *, first: int) -> Batch:
     """Pair rows with their results, and number the records from `first`."""
     batch = Batch([], docbins=result.docbins, other_columns=source.other_columns)
-    results = iter(result.records)
-    for row in chunk:
-        if not isinstance(row, Record):
-            batch.bad_rows.append(row)
-        elif isinstance(found := next(results), str):
-            batch.bad_rows.append(BadRow(row.id, found, row.source, row.row))
-        else:
-            origin = row.source if source.has_many_sources else None
-            number = first + len(batch.records)
-            batch.records.append(
-                Extracted(number, row.id, found, origin, row.parts, row.other_cells)
-            )
+    for outcome in outcomes(chunk, result):
+        if isinstance(outcome, BadRow):
+            batch.bad_rows.append(outcome)
+            continue
+        row, found = outcome
+        origin = row.source if source.has_many_sources else None
+        number = first + len(batch.records)
+        batch.records.append(Extracted(number, row.id, found, origin, row.parts, row.other_cells))
     return batch
+
+
+def errors_table(bad_rows: list[BadRow]) -> tuple[str, pa.Schema, Rows]:
+    batch = Batch([], bad_rows)
+    return "errors", batch.schemas["errors"], batch.tables["errors"]
 
 
 def arrow_table(rows: Rows, schema: pa.Schema) -> pa.Table:

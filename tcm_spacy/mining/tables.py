@@ -7,8 +7,8 @@ from typing import Any, NamedTuple, get_args, get_type_hints
 
 import pyarrow as pa
 
-from tcm_spacy.io.readers import BadRow
-from tcm_spacy.io.tables import Batch, Rows
+from tcm_spacy.io.columns import arrow_type
+from tcm_spacy.io.tables import Rows
 from tcm_spacy.mining.comparisons import Comparison
 from tcm_spacy.mining.frequencies import DoseSummary, Frequency, GroupFrequency, Profile
 from tcm_spacy.mining.network import Clustered, CoreHerb, Pair
@@ -19,7 +19,6 @@ from tcm_spacy.mining.visits import FINDING_KINDS, Herb
 LIST_SEPARATOR = "、"
 VISIT_TABLE = "mined_visits"
 _ROWS_AT_ONCE = 2000
-_ARROW_TYPES = {str: pa.string(), int: pa.int64(), float: pa.float64(), bool: pa.bool_()}
 
 
 class Figure(NamedTuple):
@@ -90,11 +89,6 @@ def visit_table(study: Study) -> Iterator[NamedTable]:
         yield _table(VISIT_TABLE, MinedVisit, some)
 
 
-def errors_table(bad_rows: list[BadRow]) -> NamedTable:
-    batch = Batch([], bad_rows)
-    return "errors", batch.schemas["errors"], batch.tables["errors"]
-
-
 @lru_cache(maxsize=1 << 16)
 def _written(herb: Herb) -> str:
     return herb.name if herb.dose is None else f"{herb.name}{herb.dose:.10g}{herb.unit}"
@@ -104,7 +98,7 @@ def _table(name: str, row_type: type, rows: Iterable[tuple[Any, ...]], **same: s
     """`same` gives further columns, each with one value for all rows."""
     # The first argument of `float | None` or of `tuple[str, ...]` is the type of the cell.
     hints = get_type_hints(row_type) | dict.fromkeys(same, str)
-    types = {column: _ARROW_TYPES[(*get_args(hint), hint)[0]] for column, hint in hints.items()}
+    types = {column: arrow_type((*get_args(hint), hint)[0]) for column, hint in hints.items()}
     cells = [
         [LIST_SEPARATOR.join(v) if type(v) is tuple else v for v in (*row, *same.values())]
         for row in rows

@@ -8,8 +8,9 @@ from operator import itemgetter
 
 from pydantic_core import from_json, to_json
 
+from tcm_spacy.io.tables import Term
 from tcm_spacy.mining.incidence import Numbering
-from tcm_spacy.mining.visits import Finding, Herb, Visit
+from tcm_spacy.mining.visits import Herb, Visit
 
 _BY_CASE = """
     SELECT min(rowid) OVER (PARTITION BY case_key) AS first_row, cells FROM visits
@@ -29,7 +30,7 @@ class VisitStore:
         weakref.finalize(self, self._database.close)
         self._database.execute("CREATE TABLE visits (case_key TEXT, cells BLOB)")
         self._herbs: Numbering[Herb] = Numbering()
-        self._findings: Numbering[Finding] = Numbering()
+        self._findings: Numbering[Term] = Numbering()
 
     def add(self, visits: Iterable[Visit]) -> None:
         rows = ((repr(visit.case), self._packed(visit)) for visit in visits)

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from tcm_spacy.components.context.results import is_affirmed
 from tcm_spacy.components.syndrome.results import elements_named
 from tcm_spacy.core.tables import Cells, Extracted
+from tcm_spacy.io.tables import Term
 from tcm_spacy.text.headings import name_key
 
 FINDING_KINDS = ("syndrome", "symptom", "tongue", "pulse", "disease")
@@ -28,8 +29,6 @@ _HERB_CELLS = itemgetter(
 )
 _NAME = attrgetter("name")
 _DATE = re.compile(r"((?:19|20)\d\d)[-/.年]\d\d?[-/.月]\d\d?(?:日|[ T]\d.*)?")
-
-Finding = tuple[str, str]  # its kind and its name
 
 
 class Herb(NamedTuple):
@@ -49,7 +48,7 @@ class Visit:
     number: int
     case: Hashable  # equal for the visits of one patient
     herbs: Sequence[Herb]  # each name once
-    findings: Sequence[Finding] = ()
+    findings: Sequence[Term] = ()
     absent: Sequence[str] = ()  # symptoms that are denied, or said to have gone
     group: str = ""
     doubtful: bool = False
@@ -102,9 +101,9 @@ def distinct(herbs: tuple[Herb, ...]) -> tuple[Herb, ...]:
     return tuple(by_name.values())
 
 
-def findings_of(entities: Iterable[Cells]) -> tuple[list[Finding], list[str]]:
+def findings_of(entities: Iterable[Cells]) -> tuple[list[Term], list[str]]:
     """The patient's own current findings under their parent terms, and the absent symptoms."""
-    present: dict[Finding, None] = {}
+    present: dict[Term, None] = {}
     absent: dict[str, None] = {}
     for entity in entities:
         kind = entity["label"].lower()

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tcm_spacy.core.tables import Cells, Extracted
-from tcm_spacy.io.matrix import Term
 from tcm_spacy.io.spool import Spool
+from tcm_spacy.io.tables import Term
 
 
 class Holdings:

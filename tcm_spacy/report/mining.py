@@ -12,8 +12,9 @@ from spacy.language import Language
 from tcm_spacy.components.prescriptions.weight_choice import WeightChoice
 from tcm_spacy.io import defaults
 from tcm_spacy.io.extraction import Pipeline
-from tcm_spacy.io.frames import MemorySink, extracted_batches, frame_table
-from tcm_spacy.io.readers import ReadOptions, RecordSource, Table
+from tcm_spacy.io.frames import MemorySink, Source, extracted_batches, inputs_of
+from tcm_spacy.io.readers import ReadOptions, RecordSource
+from tcm_spacy.io.tables import errors_table
 from tcm_spacy.mining import tables
 from tcm_spacy.mining.collector import Collector, sparing_collections
 from tcm_spacy.mining.inputs import open_inputs
@@ -23,7 +24,7 @@ from tcm_spacy.report.study_outputs import StudyOutputs
 
 @sparing_collections()
 def mine(
-    source: pd.DataFrame | str | Path | Sequence[str | Path],
+    source: Source,
     output: str | Path | None = None,
     *,
     visits: str = "all",
@@ -68,11 +69,9 @@ def mine(
         ValueError: If the input cannot be read, has too few prescriptions, or has too many sets.
     """
     collector = Collector(Settings(visits, by, min_support, min_confidence, max_set_size, clusters))
-    asked = [text_columns] if isinstance(text_columns, str) else text_columns
-    given = frame_table(source) if isinstance(source, pd.DataFrame) else source
     inputs = open_inputs(
-        [given] if isinstance(given, str | Path | Table) else given,
-        ReadOptions(asked, id_column, **reading),
+        inputs_of(source),
+        ReadOptions(text_columns, id_column, **reading),
         herbs_column=herbs_column,
         by=by,
         weights=weights,
@@ -103,5 +102,5 @@ def mine(
     sink = MemorySink()
     for table in chain(tables.result_tables(study), tables.visit_table(study)):
         sink.append(*table)
-    sink.append(*tables.errors_table(collector.bad_rows))
+    sink.append(*errors_table(collector.bad_rows))
     return sink.frames()

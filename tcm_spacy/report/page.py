@@ -9,9 +9,9 @@ from markupsafe import Markup
 
 from tcm_spacy.components.context.results import is_affirmed
 from tcm_spacy.core.tables import DECLARED, Extracted
-from tcm_spacy.io.matrix import Term, commonest
+from tcm_spacy.io.matrix import commonest
 from tcm_spacy.io.spool import Spool
-from tcm_spacy.io.tables import Batch
+from tcm_spacy.io.tables import Batch, Term
 from tcm_spacy.mining.collector import Collector
 from tcm_spacy.mining.settings import Settings
 from tcm_spacy.report import figures, packing

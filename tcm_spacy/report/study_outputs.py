@@ -8,7 +8,7 @@ from pathlib import Path
 from tcm_spacy.io.outputs import FILE_TYPES, OutputOptions, Outputs
 from tcm_spacy.io.readers import InputError
 from tcm_spacy.io.run import Summary
-from tcm_spacy.io.tables import Batch
+from tcm_spacy.io.tables import Batch, errors_table
 from tcm_spacy.io.writers.base import Sink, Writer
 from tcm_spacy.io.writers.tables import CsvSink
 from tcm_spacy.io.writers.workbook import WorkbookSink
@@ -89,7 +89,7 @@ class _StudyWriter:
         notes = self._report.finish() if self._report else []
         if self._kind == ".html":
             return notes
-        results = [*tables.result_tables(study), tables.errors_table(self._collector.bad_rows)]
+        results = [*tables.result_tables(study), errors_table(self._collector.bad_rows)]
         everything = chain(results, tables.visit_table(study))
         if not self._is_folder:
             return _write(everything, WorkbookSink(draft))

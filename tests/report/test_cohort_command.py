@@ -62,6 +62,22 @@ def test_a_refusal_names_its_cause_and_keeps_earlier_results(tmp_path, capsys):
     assert [(p.name, p.read_text()) for p in tmp_path.iterdir()] == [("rates.csv", "earlier")]
 
 
+def test_a_table_that_is_open_in_excel_changes_no_result(tmp_path, monkeypatch, capsys):
+    for name in ("cohort.html", "records.csv"):
+        (tmp_path / name).write_text("earlier")
+    replace = Path.replace
+
+    def as_on_windows(path, target):
+        if path == tmp_path / "records.csv":
+            raise PermissionError
+        return replace(path, target)
+
+    monkeypatch.setattr(Path, "replace", as_on_windows)
+    assert cohort(SAMPLE, "-o", tmp_path, "--overwrite") == 2
+    assert "records.csv is open" in capsys.readouterr().err
+    assert [file.read_text() for file in tmp_path.iterdir()] == ["earlier"] * 2
+
+
 def test_an_input_is_never_replaced(tmp_path):
     file = tmp_path / "records.csv"
     file.write_bytes(SAMPLE.read_bytes())

@@ -5,7 +5,14 @@ from collections.abc import Mapping, Sequence
 from itertools import islice
 
 from tcm_spacy.io.readers.cells import as_typed
-from tcm_spacy.io.readers.names import UNNAMED, could_be_name, known_names, role_of, split_names
+from tcm_spacy.io.readers.names import (
+    UNNAMED,
+    as_names,
+    could_be_name,
+    known_names,
+    role_of,
+    split_names,
+)
 from tcm_spacy.io.readers.table import HEAD, InputError, Table
 from tcm_spacy.text.analysis import Analysis
 from tcm_spacy.text.folding import HAN
@@ -21,10 +28,10 @@ class NoTextColumn(InputError):
     """Nothing in the table looks like clinical text."""
 
 
-def text_columns(table: Table, asked: Sequence[str] = ()) -> list[str]:
+def text_columns(table: Table, asked: str | Sequence[str] = ()) -> list[str]:
     """The columns that were asked for, or else those that hold the records' text."""
     if asked:
-        names = [part for name in asked for part in _listed(table, name)]
+        names = [part for name in as_names(asked) for part in _listed(table, name)]
         return list(dict.fromkeys(map(table.column, names)))
     head = list(islice(table, HEAD))
     samples = {

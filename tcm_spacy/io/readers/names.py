@@ -1,6 +1,7 @@
 """The usual names of columns."""
 
 import re
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
@@ -43,3 +44,8 @@ def is_known_name(cell: str) -> bool:
 
 def split_names(names: str) -> list[str]:
     return [name for name in re.split("[,，、]", names) if name.strip()]
+
+
+def as_names(names: str | Sequence[str]) -> Sequence[str]:
+    """A caller may give one name in place of a list."""
+    return [names] if isinstance(names, str) else names

@@ -59,3 +59,8 @@ def _grid(rows: Sequence[_Row]) -> Grid:
                 distances = [abs(edge - places[at].right_edge) for edge in edges]
                 grid.rows[-1] += [""] * (distances.index(min(distances)) + 1 - len(grid.rows[-1]))
     return grid
+
+
+def paired(text: str) -> str:
+    """Both formats store a rare character as two halves (surrogates), which this joins."""
+    return text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tcm_spacy.io.readers.documents import Block
-from tcm_spacy.io.readers.paragraphs import CellPlace, Paragraph, paragraph_blocks
+from tcm_spacy.io.readers.paragraphs import CellPlace, Paragraph, paired, paragraph_blocks
 
 _WORDS = re.compile(r"\\\\|\\(intbl|cell|row|trowd|clvmrg|cellx-?\d+|deleted)(?![a-z0-9]) ?")
 # A character that Unicode reserves for such use carries those words through the library.
@@ -17,8 +17,7 @@ def rtf_blocks(path: Path) -> list[Block]:
 
     source = re.sub(r"[\x80-\xff]", lambda m: rf"\'{ord(m[0]):x}", path.read_text("latin-1"))
     text = rtf_to_text(_WORDS.sub(_marked, source))
-    paired = text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
-    return paragraph_blocks(_paragraphs(paired))
+    return paragraph_blocks(_paragraphs(paired(text)))
 
 
 def _marked(word: re.Match[str]) -> str:

@@ -11,6 +11,7 @@ from typing import Any
 from tcm_spacy.io.readers import columns
 from tcm_spacy.io.readers.books import split_text
 from tcm_spacy.io.readers.cells import has_lost_digits
+from tcm_spacy.io.readers.names import as_names
 from tcm_spacy.io.readers.records import (
     MAX_LENGTH,
     BadRow,
@@ -26,7 +27,7 @@ from tcm_spacy.text.headings import name_key
 
 @dataclass(frozen=True)
 class ReadOptions:
-    text_columns: Sequence[str] = ()
+    text_columns: str | Sequence[str] = ()
     id_column: str | None = None
     encoding: str | None = None
     sheet: str | None = None
@@ -115,7 +116,7 @@ class RecordSource:
             format=options.format,
             encoding=options.encoding,
             sheet=options.sheet,
-            expected=[*options.text_columns, *filter(None, [options.id_column])],
+            expected=[*as_names(options.text_columns), *filter(None, [options.id_column])],
         )
         texts = [part for part in opened if isinstance(part, RunningText)]
         self._readers += [partial(self._text_records, text) for text in texts]

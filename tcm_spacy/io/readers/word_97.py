@@ -9,7 +9,7 @@ from pathlib import Path
 from struct import unpack_from
 
 from tcm_spacy.io.readers.documents import Block
-from tcm_spacy.io.readers.paragraphs import CellPlace, Paragraph, paragraph_blocks
+from tcm_spacy.io.readers.paragraphs import CellPlace, Paragraph, paired, paragraph_blocks
 
 Properties = dict[int, bytes]
 
@@ -78,8 +78,7 @@ def _shown(text: str) -> str:
     count = 1
     while count:
         text, count = _FIELD_CODE.subn("", text)
-    paired = text.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
-    return paired.translate(_CONTROLS)
+    return paired(text).translate(_CONTROLS)
 
 
 def _structure(main: bytes, table: bytes, place: int) -> bytes:

@@ -12,7 +12,7 @@ from pyarrow.parquet import ParquetWriter
 
 from tcm_spacy.io.matrix import Matrix
 from tcm_spacy.io.readers.cells import FORMULA
-from tcm_spacy.io.tables import Batch, Rows, arrow_table, table_schemas
+from tcm_spacy.io.tables import Batch, Rows, arrow_table, errors_table, table_schemas
 from tcm_spacy.io.writers.base import Sink
 
 SHEET_ROWS = 1_048_576
@@ -58,8 +58,7 @@ class ErrorsWriter:
 
     def write(self, batch: Batch) -> None:
         if batch.bad_rows:
-            rows = Batch([], batch.bad_rows).tables["errors"]
-            self._sink.append("errors", table_schemas()["errors"], rows)
+            self._sink.append(*errors_table(batch.bad_rows))
 
     def finish(self) -> list[str]:
         return []

@@ -1,22 +1,20 @@
 """The charts, as SVG, so that the reader's own fonts draw the Chinese names."""
 
 import math
-import re
 from collections.abc import Sequence
 from typing import Any
 
 from tcm_spacy.components.depression.cohort import Cohort
-from tcm_spacy.report.templates import render
+from tcm_spacy.report.templates import as_xml, render
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#56b4e9", "#f0e442", "#777777")
 
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f]")
 _RADIUS = 190
 
 
 def _svg(template: str, **values: Any) -> str:
-    return _NOT_IN_XML.sub(" ", render(template, **values))
+    return as_xml(render(template, **values))
 
 
 def rates_chart(cohort: Cohort, groups: Sequence[str]) -> str:

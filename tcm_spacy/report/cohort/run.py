@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Any, get_type_hints
+from typing import Any
 
 import pyarrow as pa
 import spacy
@@ -16,9 +15,12 @@ from tcm_spacy.components.depression.cohort import Cohort, Pair, Rate
 from tcm_spacy.components.depression.configure import configure_depression
 from tcm_spacy.components.depression.diagnosis import SEVERITIES
 from tcm_spacy.components.depression.results import DEPRESSION, Depression
+from tcm_spacy.io.columns import arrow_fields
+from tcm_spacy.io.drafts import drafted
 from tcm_spacy.io.extraction import chunks
 from tcm_spacy.io.readers import BadRow, InputError, Record
 from tcm_spacy.io.readers.records import cell_of
+from tcm_spacy.io.tables import errors_table
 from tcm_spacy.io.writers.tables import CsvSink
 from tcm_spacy.report.cohort.charts import network_chart, rates_chart
 from tcm_spacy.report.templates import render
@@ -29,8 +31,6 @@ FILES = (
     "cohort.html", "rates.csv", "rates.svg", "cooccurrence.csv", "network.svg", "records.csv",
     "errors.csv",
 )  # fmt: skip
-
-_ARROW_TYPES = {str: pa.string(), int: pa.int64(), float: pa.float64()}
 
 
 @dataclass(frozen=True)
@@ -60,31 +60,22 @@ def analyse(
     """
     pipe: Any = nlp.get_pipe(COMPONENT)
     cohort, bad_rows = Cohort(pipe.labels), 0
-    folder.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=folder, prefix=".partial") as temporary:
-        staging = Path(temporary)
-        with closing(CsvSink(lambda table: staging / f"{table}.csv")) as sink:
+    with drafted(folder) as draft:
+        draft.mkdir()
+        with closing(CsvSink(lambda table: draft / f"{table}.csv")) as sink:
             for chunk in chunks(rows):
                 records = [row for row in chunk if isinstance(row, Record)]
                 lines = list(_record_lines(nlp, records, cohort, by))
                 sink.append("records", _records_schema(cohort.classes), lines)
-                if errors := [
-                    [r.id, r.source, r.row, r.reason] for r in chunk if isinstance(r, BadRow)
-                ]:
-                    sink.append("errors", _schema(id=str, source=str, row=int, reason=str), errors)
-                    bad_rows += len(errors)
+                sink.append(*errors_table([row for row in chunk if isinstance(row, BadRow)]))
+                bad_rows += len(chunk) - len(records)
             if not cohort.sizes:
                 raise InputError("The input holds no record with a text.")
             summary = Summary(cohort, _in_order(cohort.sizes, by), bad_rows)
             rates = [rate for group in summary.groups for rate in cohort.rates(group)]
-            sink.append("rates", _schema(**get_type_hints(Rate)), _rounded(rates))
-            sink.append("cooccurrence", _schema(**get_type_hints(Pair)), _rounded(cohort.pairs()))
-        _write_charts(summary, by or "stated severity", staging)
-        for name in FILES:
-            if (staging / name).exists():
-                (staging / name).replace(folder / name)
-            else:
-                (folder / name).unlink(missing_ok=True)
+            sink.append("rates", pa.schema(arrow_fields(Rate)), _rounded(rates))
+            sink.append("cooccurrence", pa.schema(arrow_fields(Pair)), _rounded(cohort.pairs()))
+        _write_charts(summary, by or "stated severity", draft)
     return summary
 
 
@@ -118,13 +109,9 @@ def _in_order(groups: Iterable[str], by: str | None) -> list[str]:
     return sorted(groups, key=natural)
 
 
-def _schema(**types: type) -> pa.Schema:
-    return pa.schema([(name, _ARROW_TYPES[kind]) for name, kind in types.items()])
-
-
 def _records_schema(classes: Sequence[str]) -> pa.Schema:
-    own = [*_schema(id=str, group=str, screen_score=float), ("self_harm_mentioned", pa.bool_())]
-    return pa.schema([*own, *((category, pa.string()) for category in classes)])
+    own = {"id": str, "group": str, "screen_score": float, "self_harm_mentioned": bool}
+    return pa.schema([*arrow_fields(own), *arrow_fields(dict.fromkeys(classes, str))])
 
 
 def _rounded(rows: Iterable[Sequence[Any]]) -> list[list[Any]]:
