@@ -34,7 +34,7 @@ def problem(request):
     return crf, (3 * torch.randn(3, 4, len(NAMES))).requires_grad_()
 
 
-@pytest.mark.parametrize("copies", [1, 10], ids=["one by one", "as a batch"])
+@pytest.mark.parametrize("copies", [1, 30], ids=["few", "many"])
 def test_decoding_finds_the_best_legal_path(problem, copies):
     crf, emissions = problem
     stretches = [(4 * at, 4 * at + length) for at, length in enumerate(LENGTHS * copies)]

@@ -15,7 +15,7 @@ from tcm_spacy.core.nn.graphs import Graph, GraphModule
 
 Rows = NDArray[np.float32]
 
-_FEWEST_TO_HAND_OVER = 600  # steps; waking another thread costs more than fewer would save
+_FEWEST_TO_HAND_OVER = 250  # steps; waking another thread costs more than fewer would save
 
 
 class SequenceNetwork(GraphModule):
@@ -54,11 +54,19 @@ class SequenceNetwork(GraphModule):
             if not rows.is_cpu:
                 return partial(self._on_gpu, rows, stretches)
             rows = rows.numpy(force=True)
-        inputs = np.concatenate([rows[start:end] for start, end in stretches])
+        if sum(end - start for start, end in stretches) < _FEWEST_TO_HAND_OVER:
+            return self._job(rows, stretches)
+        # A caller that has nothing else to do takes the second half, unless a core already has.
+        middle = -(-len(stretches) // 2)
+        halves = filter(None, (stretches[:middle], stretches[middle:]))
+        waiting = [begin(self._job(rows, half)) for half in halves]
+        return lambda: np.concatenate([outputs() for outputs in waiting[::-1]][::-1])
+
+    def _job(self, rows: NDArray[Any], stretches: Sequence[tuple[int, int]]) -> Callable[[], Rows]:
+        inputs = np.concatenate([rows[start:end] for start, end in stretches])[:, None]
         lengths = np.array([end - start for start, end in stretches], dtype=np.int64)
-        run = partial(self.session.run, None, {"rows": inputs[:, None], "lengths": lengths})
-        outputs = begin(run) if len(inputs) >= _FEWEST_TO_HAND_OVER else run
-        return lambda: outputs()[0][:, 0]
+        run = self.session.run
+        return lambda: run(None, {"rows": inputs, "lengths": lengths})[0][:, 0]
 
     @torch.inference_mode()
     def _on_gpu(self, rows: Tensor, stretches: Sequence[tuple[int, int]]) -> Rows:

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from tcm_spacy.core.nn.bioes import BEGIN, END, INSIDE, SINGLE, label_count, legal_moves
 
 IMPOSSIBLE = -1e4
+_FEW_MOVES = 3300  # so few are quicker to try than to sort out the legal ones
 
 _Scores = NDArray[np.float32]
 
@@ -62,8 +63,8 @@ class Viterbi:
 
     def _advance(self, before: _Scores, current: _Scores) -> None:
         """Add to each of the scores [sequence, tag] the best way of getting there."""
-        if len(current) == 1:  # then it is quicker to try every move
-            current += np.maximum.reduce(before.T + self._moves)
+        if len(current) * self._moves.size <= _FEW_MOVES:
+            current += np.maximum.reduce(before[:, :, None] + self._moves, 1)
             return
         closed = before.T.take(self._closing, 0)[:, :, None]
         current[:, self._opening] += np.maximum.reduce(closed + self._between)
