@@ -1,6 +1,8 @@
 """What `tcm_syndrome` saw in each visit, kept for `tcm_syndrome_rules` and dropped with the Doc."""
 
 from collections.abc import Iterable
+from itertools import compress
+from operator import itemgetter
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -9,15 +11,16 @@ from numpy.typing import NDArray
 from spacy.tokens import Doc
 
 from tcm_spacy.components.syndrome.findings import Kind
-from tcm_spacy.components.syndrome.results import Evidence, SyndromeElement
 from tcm_spacy.components.syndrome.units import Unit
+from tcm_spacy.core.tables import Cells
 
 _LEAST_SUPPORT = 0.2  # of the strongest finding's, for a finding to be evidence
+_EVIDENCE = Kind.TERM, Kind.PHRASE
 
 
 def affirmed_facts(units: Iterable[Unit]) -> frozenset[str]:
     """All that a rule's conditions are checked against."""
-    return frozenset(fact for u in units if u.finding.kind != Kind.DENIED for fact in u.facts)
+    return frozenset(fact for unit in units if unit.form for fact in unit.facts)
 
 
 class Attention(NamedTuple):
@@ -28,17 +31,29 @@ class Attention(NamedTuple):
 
     def _weights(self, elements: NDArray | slice) -> NDArray[np.float32]:
         """Their support, set to 0 where it is slight or comes from no affirmed finding."""
-        support = self.support[elements] * [u.finding.kind >= Kind.PHRASE for u in self.units]
-        return support * (support > _LEAST_SUPPORT * support.max(axis=1, keepdims=True).clip(0))
+        support = self.support[elements] * [u.finding.kind in _EVIDENCE for u in self.units]
+        return support * (support > _LEAST_SUPPORT * support.max(1, keepdims=True, initial=0))
 
-    def elements(self, text: str, scores: NDArray, threshold: float) -> list[SyndromeElement]:
-        """The elements whose score reaches the threshold and that have evidence, best first."""
-        names = list(self.kinds)
-        chosen = np.flatnonzero(scores >= threshold)
-        chosen = chosen[np.argsort(-scores[chosen], kind="stable")]
+    def elements(self, text: str, scores: NDArray, threshold: float) -> list[Cells]:
+        """The elements whose score reaches the threshold and that have evidence, best first.
+
+        Each has the fields of `SyndromeElement`, as plain values.
+        """
+        chosen = (scores >= threshold).nonzero()[0]
+        if not len(chosen):
+            return []
+        chosen = chosen[(-scores[chosen]).argsort(kind="stable")]
+        kinds = list(self.kinds.items())
+        rows = chosen.tolist(), scores[chosen].tolist(), self._weights(chosen).tolist()
         return [
-            SyndromeElement(names[at], self.kinds[names[at]], round(float(scores[at]), 4), evidence)
-            for at, weights in zip(chosen.tolist(), self._weights(chosen).tolist(), strict=True)
+            {
+                "name": kinds[at][0],
+                "kind": kinds[at][1],
+                "score": round(score, 4),
+                "evidence": evidence,
+                "rule": None,
+            }
+            for at, score, weights in zip(*rows, strict=True)
             if (evidence := self._evidence(text, weights))
         ]
 
@@ -53,16 +68,15 @@ class Attention(NamedTuple):
                 rows[element][fact] = rows[element].get(fact, 0.0) + weight
         return attended
 
-    def _evidence(self, text: str, weights: list[float]) -> list[Evidence]:
+    def _evidence(self, text: str, weights: list[float]) -> list[Cells]:
         by_span: dict[tuple[int, int], float] = {}
-        for unit, weight in zip(self.units, weights, strict=True):
-            if weight:
-                span = unit.finding.start, unit.finding.end
-                by_span[span] = by_span.get(span, 0.0) + weight
+        for unit, weight in zip(compress(self.units, weights), filter(None, weights), strict=True):
+            span = unit.finding.start, unit.finding.end
+            by_span[span] = by_span.get(span, 0.0) + weight
         total = sum(by_span.values())
         return [
-            Evidence(text[start:end], start, end, round(weight / total, 4))
-            for (start, end), weight in sorted(by_span.items(), key=lambda item: -item[1])
+            {"text": text[start:end], "start": start, "end": end, "weight": round(part / total, 4)}
+            for (start, end), part in sorted(by_span.items(), key=itemgetter(1), reverse=True)
         ]
 
 

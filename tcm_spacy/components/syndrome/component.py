@@ -3,7 +3,7 @@
 import random
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, groupby, islice
+from itertools import chain, groupby
 from typing import Any, NamedTuple
 from weakref import WeakKeyDictionary
 
@@ -24,7 +24,8 @@ from tcm_spacy.components.syndrome.elements import ElementTable
 from tcm_spacy.components.syndrome.findings import FINDING_FILES, VisitFindings, visit_findings
 from tcm_spacy.components.syndrome.linear import Features, LinearPath, features_of
 from tcm_spacy.components.syndrome.model import focal_loss
-from tcm_spacy.components.syndrome.results import SYNDROME_ELEMENTS, VisitElements, write_elements
+from tcm_spacy.components.syndrome.plain_network import plain_outputs
+from tcm_spacy.components.syndrome.results import SYNDROME_ELEMENTS, write_elements
 from tcm_spacy.components.syndrome.scoring import element_scores
 from tcm_spacy.components.syndrome.units import Unit, finding_units, word_units
 from tcm_spacy.core.analyses import analysis
@@ -32,7 +33,7 @@ from tcm_spacy.core.nn.batching import length_buckets, padded_rows
 from tcm_spacy.core.pipes import TorchPipe, not_trained
 from tcm_spacy.text.analysis import Analysis
 
-_BATCH_UNITS = 768
+_BATCH_UNITS, _PREDICTION_UNITS = 768, 256
 _WINDOW = 512  # units; a longer visit is scored in parts, so that time and memory stay linear
 _LINEAR_FILE = "linear.safetensors"
 # The weights of the network's log odds and of the linear path's, and a bias, until calibration.
@@ -188,10 +189,14 @@ class SyndromeClassifier(TorchPipe):
         lengths = torch.tensor([len("".join(form.split())) for form in forms], device=self.device)
         return torch.segment_reduce(self.encode(docs)[0], "mean", lengths=lengths)
 
-    def _forward(self, records: Sequence[Sequence[Unit]]) -> tuple[Tensor, Tensor, Features | None]:
-        """Log odds [record, element], attention [record, element, unit], and any features."""
+    def _features(self, records: Sequence[Sequence[Unit]]) -> Features | None:
+        return features_of(records) if self._reads_findings else None
+
+    def _forward(
+        self, records: Sequence[Sequence[Unit]], features: Features | None
+    ) -> tuple[Tensor, Tensor]:
+        """Log odds [record, element] and attention [record, element, unit]."""
         network = self.network
-        features = features_of(records) if self._reads_findings else None
         if features:
             vectors = embedding.embed_findings(network, features)
         else:
@@ -199,7 +204,7 @@ class SyndromeClassifier(TorchPipe):
         lengths = torch.tensor(list(map(len, records)), device=self.device)
         states = network.states(padded_rows(vectors, lengths.cumsum(0) - lengths, lengths), lengths)
         pooled, weights = network.attend(states, lengths)
-        return network.logits(pooled, states.sum(1), lengths), weights, features
+        return network.logits(pooled, states.sum(1), lengths), weights
 
     def loss(self, examples: list[Example]) -> Tensor:
         read = [example for example in examples if self._units_to_learn(example.predicted)]
@@ -207,7 +212,8 @@ class SyndromeClassifier(TorchPipe):
         targets = torch.from_numpy(self._targets(read)).to(self.device)
         total = torch.zeros((), device=self.device)
         for batch in length_buckets(list(map(len, records)), _BATCH_UNITS):
-            logits, _, _ = self._forward([records[at] for at in batch])
+            own = [records[at] for at in batch]
+            logits, _ = self._forward(own, self._features(own))
             total = total + focal_loss(logits, targets[batch], gamma=self.gamma, alpha=self.alpha)
         return total / max(len(read), 1)
 
@@ -219,37 +225,52 @@ class SyndromeClassifier(TorchPipe):
             random.shuffle(kept)
         return list(chain.from_iterable(kept))
 
-    @torch.inference_mode()
+    def _network_outputs(
+        self, records: Sequence[Sequence[Unit]], features: Features | None
+    ) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+        """Log odds [record, element] and attention [record, element, unit], without gradients."""
+        network = self.network
+        if features and not network.lstm and self.device.type == "cpu":
+            return plain_outputs(network, features)
+        with torch.inference_mode():
+            logits, weights = self._forward(records, features)
+        return logits.numpy(force=True), weights.numpy(force=True)
+
     def outputs(self, records: Sequence[Sequence[Unit]]) -> list[Outputs]:
         """The two paths' answers for records that each have at least one unit."""
         found: dict[int, Outputs] = {}
-        for batch in length_buckets(list(map(len, records)), _BATCH_UNITS):
-            logits, weights, features = self._forward([records[at] for at in batch])
-            votes = self.linear.votes(features) if self.linear and features else None
-            done = 0
-            for at, odds, attended in zip(batch, *map(_array, (logits, weights)), strict=True):
-                size = len(records[at])
-                found[at] = Outputs(odds, np.zeros_like(odds), attended[:, :size])
-                if self.linear and votes is not None:
-                    own, done = votes[done : done + size], done + size
-                    linear = own.sum(0) + self.linear.bias
-                    found[at] = Outputs(odds, linear, attended[:, :size] + own.T)
+        for batch in length_buckets(list(map(len, records)), _PREDICTION_UNITS):
+            own = [records[at] for at in batch]
+            features = self._features(own)
+            network, attention = self._network_outputs(own, features)
+            if self.linear and features:
+                votes = features.padded(self.linear.votes(features))
+                linear, support = votes.sum(1) + self.linear.bias, attention + votes.swapaxes(1, 2)
+            else:
+                linear, support = np.zeros_like(network), attention
+            for row, at in enumerate(batch):
+                found[at] = Outputs(network[row], linear[row], support[row, :, : len(own[row])])
         return [found[at] for at in range(len(records))]
 
     def attend(self, records: Sequence[list[Unit]]) -> list[Attention]:
         """Every element's score and support, for records that each have at least one unit."""
         parts = [list(_parts(units)) for units in records]
-        outputs = iter(self.outputs(list(chain.from_iterable(parts))))
+        outputs = self.outputs(list(chain.from_iterable(parts)))
         of_network, of_linear, bias = self.cfg.get("calibration", (1.0, 0.0, 0.0))
-        found = []
+        network, linear = (np.array([one[path] for one in outputs]) for path in (0, 1))
+        # This is the logistic function, in a form that cannot overflow.
+        scores = (1 + np.tanh((of_network * network + of_linear * linear + bias) / 2)) / 2
+        found, first = [], 0
         for units, own in zip(records, parts, strict=True):
-            answers = list(islice(outputs, len(own)))
-            odds = np.array([of_network * a.network + of_linear * a.linear for a in answers])
-            # Of several parts, the one that speaks most for an element gives its evidence.
-            best = odds.argmax(axis=0)[:, None]
-            support = np.hstack([a.support * (best == at) for at, a in enumerate(answers)])
-            scores = (1 + np.tanh((odds.max(axis=0) + bias) / 2)) / 2  # the logistic function
-            found.append(Attention(self.cfg["kinds"], units, scores, support))
+            last = first + len(own)
+            best, support = scores[first], outputs[first].support
+            if len(own) > 1:
+                # The part that speaks most for an element gives its score and its evidence.
+                best, owner = scores[first:last].max(0), scores[first:last].argmax(0)[:, None]
+                answers = enumerate(outputs[first:last])
+                support = np.hstack([one.support * (owner == at) for at, one in answers])
+            found.append(Attention(self.cfg["kinds"], units, best, support))
+            first = last
         return found
 
     def predict(self, docs: Iterable[Doc]) -> list[list[tuple[VisitFindings, Attention]]]:
@@ -267,8 +288,9 @@ class SyndromeClassifier(TorchPipe):
             ATTENTION[doc] = {visit.number: attention for visit, attention in visits}
             text = analysis(doc).text
             rows = [
-                VisitElements(*visit[:3], seen.elements(text, seen.scores, self.threshold))
-                for visit, seen in visits
+                {"visit": number, "start": start, "end": end}
+                | {"elements": seen.elements(text, seen.scores, self.threshold)}
+                for (number, start, end, _), seen in visits
             ]
             write_elements(doc, rows)
 
@@ -284,10 +306,6 @@ class SyndromeClassifier(TorchPipe):
             (e.reference.cats, [element.name for element in SYNDROME_ELEMENTS.read(e.predicted)])
             for e in examples
         )
-
-
-def _array(values: Tensor) -> NDArray[np.float32]:
-    return values.numpy(force=True)
 
 
 def _parts(units: list[Unit]) -> Iterator[list[Unit]]:

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from thinc.api import Model
 from torch import Tensor
 
@@ -50,12 +51,16 @@ def embed_words(network: SAML, forms: Sequence[str]) -> Tensor:
     return network.word_vectors(flat, counts).index_select(0, index)
 
 
-def embed_findings(network: SAML, features: Features) -> Tensor:
-    """Vectors [finding, width]. The features' many hashes share the rows of the table."""
+def table_rows(network: SAML, features: Features) -> NDArray[np.int64]:
+    """[feature]: its row of the embedding table, which the features' many hashes share."""
     buckets, keys = network.embed.num_embeddings - ALPHABET_SIZE, features.keys
-    rows = np.where(keys < ALPHABET_SIZE, keys, ALPHABET_SIZE + (keys - ALPHABET_SIZE) % buckets)
-    device = network.embed.weight.device
-    return network.word_vectors(*(torch.from_numpy(x).to(device) for x in (rows, features.counts)))
+    return np.where(keys < ALPHABET_SIZE, keys, ALPHABET_SIZE + (keys - ALPHABET_SIZE) % buckets)
+
+
+def embed_findings(network: SAML, features: Features) -> Tensor:
+    """Vectors [finding, width]."""
+    inputs, device = (table_rows(network, features), features.counts), network.embed.weight.device
+    return network.word_vectors(*(torch.from_numpy(values).to(device) for values in inputs))
 
 
 def copy_weights(

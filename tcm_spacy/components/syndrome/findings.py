@@ -3,9 +3,10 @@
 import re
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from enum import IntEnum
 from functools import lru_cache
+from itertools import chain, starmap
 from operator import add
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +14,7 @@ from typing import NamedTuple
 from tcm_spacy.components.cases.results import layout_of
 from tcm_spacy.components.context import assess, denials
 from tcm_spacy.text.analysis import Analysis
+from tcm_spacy.text.edits import Span
 from tcm_spacy.text.folding import HAN
 from tcm_spacy.text.labels import labels_with
 from tcm_spacy.text.lexicon import Match
@@ -82,6 +84,16 @@ class _Wording(NamedTuple):
         """The share of these characters that findings are written with."""
         return sum(map(self.chars.__contains__, chars)) / max(len(chars), 1)
 
+    def finding_in(self, clause: str) -> str:
+        """The part of a clause without terms that is worded like a finding, or nothing."""
+        if len(clause) > _LONGEST_PHRASE or not self._has_pair(clause):
+            return ""
+        core = max(self.breaks.split(clause), key=len)
+        return core if (core == clause or self._has_pair(core)) and self.share(core) > 0.7 else ""
+
+    def _has_pair(self, chars: str) -> bool:
+        return not self.pairs.isdisjoint(map(add, chars, chars[1:]))
+
 
 @lru_cache(maxsize=4)
 def stop_words(lists: WordLists) -> frozenset[str]:
@@ -120,16 +132,18 @@ def visit_findings(
     # Each further finding needs a term or two clauses, which a short query does not have.
     if not count or (count < fewest and count + len(_CLAUSE.findall(known.folded)) // 2 < fewest):
         return []
-    reader = _Reader(known, seen, _wording(lists))
     sections, visits = layout_of(known)
     index = known.reading.index
     unread = [index(at) for s in sections if s.name in _UNREAD_SECTIONS for at in (s.start, s.end)]
+    stretches = [list(_outside(unread, index(v.start), index(v.end))) for v in visits]
+    reader = _Reader(known, seen, _wording(lists), chain.from_iterable(stretches))
     found = []
-    for visit in visits:
-        distinct: dict[tuple[Kind, str], Finding] = {}
-        for start, end in _outside(unread, index(visit.start), index(visit.end)):
-            for finding in reader.between(start, end):
-                distinct.setdefault((finding.kind, finding.chars), finding)
+    for visit, own in zip(visits, stretches, strict=True):
+        if not any(starmap(reader.affirms_term, own)):
+            continue
+        distinct: dict[tuple, Finding] = {}
+        for finding in chain.from_iterable(starmap(reader.between, own)):
+            distinct.setdefault(finding[:2], finding)
         one = VisitFindings(visit.number, visit.start, visit.end, list(distinct.values()))
         if one.strength >= max(fewest, 1):
             found.append(one)
@@ -146,33 +160,46 @@ def _outside(bounds: list[int], start: int, end: int) -> Iterator[tuple[int, int
 class _Reader:
     """Cuts the clauses of one text into findings. Its offsets are into `reading.chars`."""
 
-    def __init__(self, known: Analysis, seen: Analysis, wording: _Wording) -> None:
-        self._chars, self._span = known.reading.chars, known.reading.span
-        self._terms, self._wording = seen.terms_in_reading, wording
+    def __init__(
+        self, known: Analysis, seen: Analysis, wording: _Wording, stretches: Iterable[Span]
+    ) -> None:
+        self._chars, self._span, self._wording = known.reading.chars, known.reading.span, wording
+        terms, in_text = seen.terms_in_reading, seen.terms
+        starts = [term.start for term in terms]
+        # Most terms of a case are herbs of its prescriptions, which need not be assessed.
+        read = [slice(bisect_left(starts, a), bisect_left(starts, b)) for a, b in stretches]
+        self._terms = [term for part in read for term in terms[part]]
         self._starts = [term.start for term in self._terms]
-        self._kinds = _kinds(known, seen.terms)
+        self._kinds = _kinds(known, [term for part in read for term in in_text[part]])
         pairs = zip(self._starts, self._kinds, strict=True)
         self._anchors = [start for start, kind in pairs if kind is not None]
-        self._denials = denials(known)
+        self._denials = [*denials(known), len(self._chars)]
+
+    def affirms_term(self, start: int, end: int) -> bool:
+        first, last = bisect_left(self._starts, start), bisect_left(self._starts, end)
+        return Kind.TERM in self._kinds[first:last]
 
     def between(self, start: int, end: int) -> Iterator[Finding]:
-        for clause in _CLAUSE.finditer(self._chars, start, end):
+        chars, starts, anchors = self._chars, self._starts, self._anchors
+        last = bisect_left(starts, start)
+        for clause in _CLAUSE.finditer(chars, start, end):
             start, end = clause.span()
-            if _NAME_BEFORE_SEX.match(self._chars, start):
+            first, last = last, bisect_left(starts, end)
+            if _NAME_BEFORE_SEX.match(chars, start):
                 continue
-            first, last = bisect_left(self._starts, start), bisect_left(self._starts, end)
             if first:  # a term may run on past a colon, as in 脉象:浮数
                 start = max(start, self._terms[first - 1].end)
             # The words after a denial belong to it. Terms have each been judged by themselves.
-            denial = bisect_left(self._denials, start)
-            stop = min([end, *self._denials[denial : denial + 1]])
+            stop = min(end, self._denials[bisect_left(self._denials, min(start, end))])
             if first < last:
                 yield from self._around_terms(start, stop, first, last)
             elif start < stop == end <= start + 2 * _REACH and not _NAMES_SOMEONE.search(clause[0]):
-                phrase = self._phrase(start, stop)
-                near = (bisect_left(self._anchors, at) for at in (start - _REACH, end + _REACH))
-                if phrase.kind == Kind.PHRASE or len(set(near)) > 1:
-                    yield phrase
+                words = chars[start:end]
+                if core := self._wording.finding_in(words):
+                    start += words.index(core)
+                    yield Finding(Kind.PHRASE, words, None, *self._span(start, start + len(core)))
+                elif bisect_left(anchors, start - _REACH) < bisect_left(anchors, end + _REACH):
+                    yield Finding(Kind.BACKGROUND, words, None, *self._span(start, end))
 
     def _around_terms(self, start: int, stop: int, first: int, last: int) -> Iterator[Finding]:
         """Each term takes the words after it, and the first one those before it too."""
@@ -191,36 +218,26 @@ class _Reader:
     def _finding(self, kind: Kind, term: Match, left: int, right: int) -> Finding:
         start, end, label, normal = term
         chars = self._chars[left:right]
-        if label == "SYMPTOM" and (left < start or end < right):
+        if label == "SYMPTOM":
             # 痰多 (much phlegm) takes in 黄稠 (yellow and thick), but neither 患者 nor 三天.
             split, share = self._wording.breaks.split, self._wording.share
-            before, after = split(self._chars[left:start])[-1], split(self._chars[end:right])[0]
             # A patient's name stands before a symptom, so the test is stricter there.
-            start -= len(before) * (len(before) <= _MOST_ADDED and share(before) == 1)
-            end += len(after) * (len(after) <= _MOST_ADDED and share(after) >= 0.5)
+            if left < start and (before := split(self._chars[left:start])[-1]):
+                start -= len(before) * (len(before) <= _MOST_ADDED and share(before) == 1)
+            if end < right and (after := split(self._chars[end:right], 1)[0]):
+                end += len(after) * (len(after) <= _MOST_ADDED and share(after) >= 0.5)
         inner = Match(term.start - left, term.end - left, label, normal)
         return Finding(kind, chars, inner, *self._span(start, end))
-
-    def _phrase(self, start: int, end: int) -> Finding:
-        chars, wording = self._chars[start:end], self._wording
-        kind = Kind.BACKGROUND
-        if len(chars) <= _LONGEST_PHRASE:
-            core = max(wording.breaks.split(chars), key=len)
-            has_pair = not wording.pairs.isdisjoint(map(add, core, core[1:]))
-            if has_pair and wording.share(core) > 0.7:
-                kind, start = Kind.PHRASE, start + chars.index(core)
-                end = start + len(core)
-        return Finding(kind, chars, None, *self._span(start, end))
 
 
 def _kinds(known: Analysis, terms: list[Match]) -> list[Kind | None]:
     """What each term counts as, or None if it is not read: a herb, or a relative's symptom."""
-    read = [term.label in FINDING_LABELS or term.label in _BACKGROUND_LABELS for term in terms]
     apart = {at for at, term in enumerate(terms) if term.label not in _COMPLAINT_LABELS}
     assertions = assess(known, [term[:2] for term in terms], apart)
     kinds: list[Kind | None] = []
-    for term, is_read, said in zip(terms, read, assertions, strict=True):
+    for term, said in zip(terms, assertions, strict=True):
         is_finding = term.label in FINDING_LABELS
+        is_read = is_finding or term.label in _BACKGROUND_LABELS
         if not is_read or said.subject != "patient" or said.status == "uncertain":
             kinds.append(None)
         elif said.status == "absent":

@@ -5,21 +5,27 @@ convex model can. Its features are those of TF-IDF, taken from the findings alon
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, fields
+from functools import cached_property, lru_cache
 from itertools import chain
+from operator import add
 from typing import NamedTuple
+from zlib import crc32
 
 import numpy as np
 import safetensors.numpy
+import torch
 from numpy.typing import NDArray
+from torch import Tensor
 
 from tcm_spacy.components.syndrome.units import Unit
-from tcm_spacy.text.alphabet import ALPHABET_SIZE
-from tcm_spacy.text.subwords import hashed_row, subword_rows
+from tcm_spacy.text.alphabet import ALPHABET_SIZE, char_ids
 
 _HASHES = 2**24  # so many that two features seldom share one; no wording is saved
 KEY_LIMIT = ALPHABET_SIZE + _HASHES
+# The qualities of a tongue (舌), coating (苔) or pulse (脉) come in any order, so each one is also
+# paired with that first character.
+_HEADS = "舌苔脉"
 
 
 class Features(NamedTuple):
@@ -33,17 +39,44 @@ class Features(NamedTuple):
         """[feature]: the record that it belongs to."""
         return np.arange(len(self.lengths)).repeat(self.lengths).repeat(self.counts)
 
+    def sums(self, table: Tensor, rows: NDArray[np.int64], scales: NDArray[np.float32]) -> Tensor:
+        """[unit, column]: the sum of each unit's rows of a table, each times its scale."""
+        starts = self.counts.cumsum() - self.counts
+        indices, offsets, factors = map(torch.from_numpy, (rows, starts, scales))
+        return torch.embedding_bag(table, indices, offsets, per_sample_weights=factors)[0]
+
+    def padded(self, values: NDArray[np.float32], fill: float = 0) -> NDArray[np.float32]:
+        """Turn values [unit, column] into [record, unit, column]."""
+        if len(self.lengths) == 1:
+            return values[None]
+        is_unit = np.arange(self.lengths.max()) < self.lengths[:, None]
+        padded = np.full((*is_unit.shape, values.shape[1]), fill, "f")
+        padded[is_unit] = values
+        return padded
+
 
 @lru_cache(maxsize=32768)
-def _keys(form: str, facts: tuple[str, ...]) -> tuple[int, ...]:
-    whole = (hashed_row(f"={fact}", _HASHES) for fact in facts)
-    return (*(subword_rows.__wrapped__(form, _HASHES) if form else ()), *whole)
+def _hashes(form: str, facts: tuple[str, ...]) -> tuple[int, ...]:
+    """Those of a unit's wording, its pairs of characters and its facts."""
+    parts = [form] if form else []
+    if len(form) > 2:
+        parts += map(add, form, form[1:])
+        if form[0] in _HEADS:
+            parts += map(form[0].__add__, form[2:])
+    parts += map("=".__add__, facts)
+    return tuple(map(crc32, map(str.encode, parts)))
 
 
 def features_of(records: Sequence[Sequence[Unit]]) -> Features:
-    keys = [_keys(form, facts) for units in records for form, facts, _ in units]
-    columns = chain.from_iterable(keys), map(len, keys), map(len, records)
-    return Features(*(np.fromiter(values, np.int64) for values in columns))
+    """Each unit's characters, then its hashes."""
+    forms, facts, _ = zip(*chain.from_iterable(records), strict=True)
+    hashes = list(map(_hashes, forms, facts))
+    sizes = np.array([list(map(len, forms)), list(map(len, hashes))], np.int64).T
+    is_hash = np.array([False, True] * len(forms)).repeat(sizes.ravel())
+    keys = np.empty(len(is_hash), np.int64)
+    keys[~is_hash] = char_ids("".join(forms))
+    keys[is_hash] = ALPHABET_SIZE + np.fromiter(chain.from_iterable(hashes), np.int64) % _HASHES
+    return Features(keys, sizes.sum(1), np.fromiter(map(len, records), np.int64))
 
 
 @dataclass(frozen=True)
@@ -59,24 +92,31 @@ class LinearPath:
 
         Each record's values have unit length, and the mentions of one feature share its value.
         """
-        rows = np.searchsorted(self.keys, features.keys).clip(max=len(self.keys) - 1)
-        rarity = self.rarity[rows] * (self.keys[rows] == features.keys)
-        records = features.records()
-        _, inverse, mentions = np.unique(
-            records * KEY_LIMIT + features.keys, return_inverse=True, return_counts=True
-        )
-        shares = rarity / mentions[inverse]
+        # In the order of their keys the features are looked up faster, and repeats lie together.
+        records, size = features.records(), len(features.keys)
+        pairs = features.keys * len(features.lengths) + records
+        order = pairs.argsort()
+        pairs = pairs[order]
+        keys, records = features.keys[order], records[order]
+        found = self.keys[:-1].searchsorted(keys)
+        rarity = self.rarity[found] * (self.keys[found] == keys)
+        group = np.concatenate(([0], pairs[1:] != pairs[:-1])).cumsum()
+        shares = rarity / np.bincount(group)[group]
         norms = np.sqrt(np.bincount(records, shares * rarity)) + 1e-6
-        return rows, (shares / norms[records]).astype(np.float32)
+        rows, values = np.empty(size, np.int64), np.empty(size, np.float32)
+        rows[order], values[order] = found, shares / norms[records]
+        return rows, values
 
     def votes(self, features: Features) -> NDArray[np.float32]:
         """[unit, element]: what each unit adds to the log odds, which start at `bias`."""
-        rows, values = self.values(features)
-        weighted = self.weights[rows] * (values * self.step)[:, None]
-        return np.add.reduceat(weighted, features.counts.cumsum() - features.counts)
+        return features.sums(self._table, *self.values(features)).numpy()
+
+    @cached_property
+    def _table(self) -> Tensor:
+        return torch.from_numpy(self.weights * self.step)
 
     def to_bytes(self) -> bytes:
-        return safetensors.numpy.save(vars(self))
+        return safetensors.numpy.save({f.name: getattr(self, f.name) for f in fields(self)})
 
     @classmethod
     def from_bytes(cls, saved: bytes) -> "LinearPath":

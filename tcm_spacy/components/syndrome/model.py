@@ -9,9 +9,9 @@ from tcm_spacy.core.nn.recurrent import BiRNN
 
 # Votes are summed over the root of the length. A word or two must not pass for a whole
 # examination, and a very long record says no more for its length alone.
-_SHORT_RECORD, _FULL_RECORD = 8, 64
+SHORT_RECORD, FULL_RECORD = 8, 64
 # What the attended words' votes and all words' votes count for, when tied.
-_ATTENDED, _OVERALL = 0.25, 0.5
+ATTENDED, OVERALL = 0.25, 0.5
 
 
 class SAML(nn.Module):
@@ -89,10 +89,10 @@ class SAML(nn.Module):
         """[batch, label], from what `attend` pooled and the sum of all states [batch, width]."""
         if not self.tied:
             return self.output(pooled).squeeze(-1) + self.bias
-        lengths = lengths.clamp_min(_SHORT_RECORD)
-        overall = totals * (lengths.clamp_max(_FULL_RECORD).sqrt() / lengths)[:, None]
+        lengths = lengths.clamp_min(SHORT_RECORD)
+        overall = totals * (lengths.clamp_max(FULL_RECORD).sqrt() / lengths)[:, None]
         attended = (pooled * self.queries.weight).sum(-1)
-        return _ATTENDED * attended + _OVERALL * self.queries(overall) + self.bias
+        return ATTENDED * attended + OVERALL * self.queries(overall) + self.bias
 
 
 def _padding(states: Tensor, lengths: Tensor) -> Tensor:

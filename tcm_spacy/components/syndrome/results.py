@@ -46,10 +46,11 @@ SYNDROME_ELEMENTS = Field[list[SyndromeElement]](
 VISIT_ELEMENTS = Field[list[VisitElements]]("visit_elements", list[VisitElements], []).publish()
 
 
-def write_elements(doc: Doc, visits: list[VisitElements]) -> None:
-    """Write the elements of each visit, and those of the first visit as the record's."""
-    VISIT_ELEMENTS.write(doc, visits)
-    SYNDROME_ELEMENTS.write(doc, visits[0].elements if visits and visits[0].visit == 1 else [])
+def write_elements(doc: Doc, visits: list[Cells]) -> None:
+    """Write each visit's elements, given as plain values, and the first visit's as the record's."""
+    VISIT_ELEMENTS.write_plain(doc, visits)
+    is_first = visits and visits[0]["visit"] == 1
+    SYNDROME_ELEMENTS.write_plain(doc, visits[0]["elements"] if is_first else [])
 
 
 def elements_named(name: str, label: str) -> list[str]:

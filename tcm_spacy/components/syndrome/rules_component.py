@@ -1,7 +1,7 @@
 """`tcm_syndrome_rules`: the rule behind each element, and the forests' own verdict."""
 
 import json
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from typing import Any
 
 from spacy.tokens import Doc
@@ -9,12 +9,14 @@ from spacy.tokens import Doc
 from tcm_spacy.components.syndrome.attention import ATTENTION, Attention, affirmed_facts
 from tcm_spacy.components.syndrome.findings import visit_findings
 from tcm_spacy.components.syndrome.forest import FeatureLayout, Forests
-from tcm_spacy.components.syndrome.results import VISIT_ELEMENTS, SyndromeElement, write_elements
-from tcm_spacy.components.syndrome.rulebook import Rule, RuleBook
+from tcm_spacy.components.syndrome.results import VISIT_ELEMENTS, write_elements
+from tcm_spacy.components.syndrome.rulebook import RuleBook
 from tcm_spacy.components.syndrome.units import finding_units
 from tcm_spacy.core.analyses import analysis
 from tcm_spacy.core.pipes import RulePipe, not_trained
 from tcm_spacy.core.saving import json_bytes
+from tcm_spacy.core.storage import stored
+from tcm_spacy.core.tables import Cells
 
 # Under even odds the visit's other findings speak against the element, and a rule would mislead.
 LEAST_SCORE_FOR_RULE = 0.5
@@ -51,34 +53,33 @@ class SyndromeRules(RulePipe):
         if not self.books:
             raise not_trained(self.name)
         seen = ATTENTION.get(doc)
-        visits = VISIT_ELEMENTS.read(doc) if seen is None or seen else []
-        if not visits:
-            return doc
-        known = analysis(doc)
         if seen is None:  # the Doc was saved or copied after tcm_syndrome
-            units = {visit.number: finding_units(visit.findings) for visit in visit_findings(known)}
+            visits = VISIT_ELEMENTS.plain(doc)
+            found = visit_findings(analysis(doc)) if visits else []
+            units = {visit.number: finding_units(visit.findings) for visit in found}
         else:
+            visits = stored(doc, VISIT_ELEMENTS.name) if seen else []
             units = {number: attention.units for number, attention in seen.items()}
         named = []
         for visit in visits:
-            elements = visit.elements
+            elements = visit["elements"]
             if seen and self.forest_decides:
-                elements = self._verdict(known.text, seen[visit.visit])
-            facts = affirmed_facts(units.get(visit.visit, ()))
-            rules = (self.rule_for(element, facts) for element in elements)
-            pairs = zip(elements, rules, strict=True)
-            elements = [replace(e, rule=str(rule) if rule else None) for e, rule in pairs]
-            named.append(replace(visit, elements=elements))
-        write_elements(doc, named)
+                elements = self._verdict(analysis(doc).text, seen[visit["visit"]])
+            facts = affirmed_facts(units.get(visit["visit"], ()))
+            elements = [element | {"rule": self.rule_for(element, facts)} for element in elements]
+            named.append(visit | {"elements": elements})
+        if named:
+            write_elements(doc, named)
         return doc
 
-    def rule_for(self, element: SyndromeElement, facts: frozenset[str]) -> Rule | None:
-        """The best rule that these affirmed findings meet, if the element is likelier than not."""
-        if element.score < LEAST_SCORE_FOR_RULE:
+    def rule_for(self, element: Cells, facts: frozenset[str]) -> str | None:
+        """The best rule that these affirmed findings meet, if the element is likely enough."""
+        if element["score"] < LEAST_SCORE_FOR_RULE:
             return None
-        return self.books[0].best_rule(element.name, facts)
+        rule = self.books[0].best_rule(element["name"], facts)
+        return str(rule) if rule else None
 
-    def _verdict(self, text: str, attention: Attention) -> list[SyndromeElement]:
+    def _verdict(self, text: str, attention: Attention) -> list[Cells]:
         if self.layout.elements != list(attention.kinds):
             raise ValueError(
                 f"The forests of {self.name} were grown on another tcm_syndrome model. "

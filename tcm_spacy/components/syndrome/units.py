@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -21,28 +22,30 @@ _IS_WORD = re.compile(
 class Unit(NamedTuple):
     """One input of the network, to which it can attend."""
 
-    form: str  # read by its characters and their pairs
+    form: str  # read by its characters and their pairs; empty for a denied finding
     facts: tuple[str, ...]  # read whole; those of an affirmed finding can be a rule's conditions
     finding: Finding
 
 
-def facts_of(finding: Finding) -> tuple[str, ...]:
-    """The standard terms that a finding affirms: its normal form, and what that falls under."""
-    if finding.term is None or finding.kind == Kind.DENIED:
-        return ()
-    _, _, label, normal = finding.term
-    return (normal, *(parent for parent in parent_terms(normal, label) if parent != normal))
+@lru_cache(maxsize=16384)
+def _facts(normal: str, label: str, is_denied: bool) -> tuple[str, ...]:
+    """A term's normal form and what that falls under. A denied one has only the latter, marked."""
+    parents = parent_terms(normal, label)
+    if is_denied:
+        return tuple(f"-{parent}" for parent in parents)
+    return (normal, *(parent for parent in parents if parent != normal))
 
 
 def finding_units(findings: Iterable[Finding]) -> list[Unit]:
     """One unit for each finding. A denied one shares nothing with the same finding affirmed."""
-    units = []
+    units, denied = [], Kind.DENIED
     for finding in findings:
-        if finding.term and finding.kind == Kind.DENIED:
-            parents = parent_terms(finding.term.normal, finding.term.label)
-            units.append(Unit("", tuple(f"-{parent}" for parent in parents), finding))
-        elif form := _NOT_CHINESE.sub("", finding.chars):
-            units.append(Unit(form, facts_of(finding), finding))
+        kind, chars, term, _, _ = finding
+        facts = _facts(term.normal, term.label, kind is denied) if term else ()
+        if kind is denied:
+            units.append(Unit("", facts, finding))
+        elif form := _NOT_CHINESE.sub("", chars):
+            units.append(Unit(form, facts, finding))
     return units
 
 

@@ -4,11 +4,15 @@ import torch
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
+from torch.nn.utils.rnn import pad_sequence
 
+from tcm_spacy.components.syndrome.embedding import embed_findings
 from tcm_spacy.components.syndrome.forest import Forests
-from tcm_spacy.components.syndrome.linear import Features, LinearPath
+from tcm_spacy.components.syndrome.linear import KEY_LIMIT, Features, LinearPath
 from tcm_spacy.components.syndrome.model import SAML, focal_loss
+from tcm_spacy.components.syndrome.plain_network import plain_outputs
 from tcm_spacy.components.syndrome.training.linear import fit_linear_path
+from tcm_spacy.text.alphabet import ALPHABET_SIZE
 
 
 def test_focal_loss_is_the_formula_and_skips_unknown_labels():
@@ -96,3 +100,23 @@ def test_the_linear_path_is_tf_idf_with_logistic_regression():
     assert dense == pytest.approx(inputs.toarray(), abs=1e-4)
     # The fit takes a fixed number of steps, so it only comes near the optimum.
     assert np.corrcoef(ours, reference)[0, 1] > 0.95
+
+
+@pytest.mark.parametrize("lengths", [[1], [3, 70, 9]])
+@pytest.mark.parametrize("sparse", [True, False])
+def test_numpy_predicts_as_the_torch_modules_do(sparse, lengths):
+    torch.manual_seed(0)
+    sizes = {"rows": ALPHABET_SIZE + 50, "width": 6, "hidden": 0, "n_labels": 5}
+    network = SAML(**sizes, sparse=sparse, tied=True, dropout=0.5, row_dropout=0.5).eval()
+    torch.nn.init.normal_(network.embed.weight, std=3)
+    network.start_from([0.1, 0.2, 0.3, 0.4, 0.5])
+    chance = np.random.default_rng(0)
+    counts = chance.integers(1, 6, sum(lengths))
+    features = Features(chance.integers(0, KEY_LIMIT, counts.sum()), counts, np.array(lengths))
+    with torch.no_grad():
+        vectors = pad_sequence(embed_findings(network, features).split(lengths), batch_first=True)
+        states = network.states(vectors, torch.tensor(lengths))
+        pooled, weights = network.attend(states, torch.tensor(lengths))
+        logits = network.logits(pooled, states.sum(1), torch.tensor(lengths))
+    for ours, expected in zip(plain_outputs(network, features), (logits, weights), strict=True):
+        np.testing.assert_allclose(ours, expected, atol=1e-4)

@@ -176,13 +176,13 @@ def evidence(model: Path, corpus: Path) -> None:
     for case, seen, _ in (one for one in observe(nlp, cases) if one.attention):
         assert seen
         for element in seen.elements(case.text, seen.scores, pipe.threshold):
-            if element.name not in case.unknown:
+            if element["name"] not in case.unknown:
                 has_rule = rules.rule_for(element, affirmed_facts(seen.units)) is not None
-                ruled.append((case.source, has_rule, element.name in case.elements))
-            starts = {finding.start for finding in element.evidence}
+                ruled.append((case.source, has_rule, element["name"] in case.elements))
+            starts = {finding["start"] for finding in element["evidence"]}
             if rest := [unit for unit in seen.units if unit.finding.start not in starts]:
                 trials += [seen.units, rest, chance.sample(seen.units, len(rest))]
-                labels += [pipe.labels.index(element.name)] * 3
+                labels += [pipe.labels.index(element["name"])] * 3
     scores = [seen.scores[at] for seen, at in zip(pipe.attend(trials), labels, strict=True)]
     whole, without_evidence, without_random = np.reshape(scores, (-1, 3)).mean(axis=0)
     print(

@@ -1,0 +1,48 @@
+"""Prediction by a SAML network without a BiLSTM, on NumPy arrays.
+
+It gives what the torch modules give. A visit is so small that calling them costs more than
+their arithmetic.
+"""
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from tcm_spacy.components.syndrome.embedding import table_rows
+from tcm_spacy.components.syndrome.linear import Features
+from tcm_spacy.components.syndrome.model import ATTENDED, FULL_RECORD, OVERALL, SAML, SHORT_RECORD
+
+Floats = NDArray[np.float32]
+_PADDING = -1e4  # a score that gets no attention
+
+
+def plain_outputs(network: SAML, features: Features) -> tuple[Floats, Floats]:
+    """Return the log odds [record, element] and the attention [record, element, unit]."""
+    scales = (features.counts.astype("f") ** -0.5).repeat(features.counts)
+    vectors = features.sums(network.embed.weight.data, table_rows(network, features), scales)
+    votes = torch.nn.functional.gelu(vectors).numpy() @ network.queries.weight.data.numpy().T
+    scores = np.ascontiguousarray(features.padded(votes, _PADDING).swapaxes(1, 2))
+    weights = entmax15(scores) if network.sparse else softmax(scores)
+    lengths = np.maximum(features.lengths, SHORT_RECORD).astype("f")[:, None]
+    overall = features.padded(votes).sum(1) * (np.sqrt(np.minimum(lengths, FULL_RECORD)) / lengths)
+    attended = np.einsum("reu,reu->re", weights, scores)
+    return ATTENDED * attended + OVERALL * overall + network.bias.data.numpy(), weights
+
+
+def softmax(scores: Floats) -> Floats:
+    weights = np.exp(scores - scores.max(-1, keepdims=True))
+    return weights / weights.sum(-1, keepdims=True)
+
+
+def entmax15(scores: Floats) -> Floats:
+    """1.5-entmax over the last axis: max(score / 2 - cut, 0)², with the cut that sums them to 1."""
+    ordered = np.sort(scores)[..., ::-1]
+    best = ordered[..., :1]
+    # A score that is 2 under the best gets no weight, so the sums need go no lower.
+    halves = np.maximum((ordered - best) / 2, -1)
+    sizes = np.arange(1, scores.shape[-1] + 1, dtype="f")
+    means = halves.cumsum(-1) / sizes
+    spread = (1 - np.square(halves).cumsum(-1)) / sizes + np.square(means)
+    cuts = means - np.sqrt(np.maximum(spread, 0))  # if only the best 1, 2, ... scores had weight
+    cut = np.where(cuts <= halves, cuts, -1).max(-1, keepdims=True)
+    return np.square(np.maximum((scores - best) / 2 - cut, 0))
