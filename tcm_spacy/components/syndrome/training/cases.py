@@ -28,6 +28,7 @@ class Case:
     group: str | None = None  # a doctor or a disease
     repeat: int = 1  # how often an epoch holds it
     scores: dict[str, float] = field(default_factory=dict)  # a teacher's, in place of `elements`
+    likely: dict[str, float] = field(default_factory=dict)  # targets for some of the `unknown`
 
     def cats(self, labels: Iterable[str]) -> dict[str, float]:
         scores = self.scores or dict.fromkeys(self.elements, 1.0)
@@ -81,5 +82,5 @@ def read_examples(path: Path | None, nlp: Language) -> Iterator[Example]:
     vocab = Vocab()  # not the pipeline's, which would be saved with every record in it
     for case in cases:
         example = Example(Doc(vocab, [case.text], [False]), Doc(vocab, [case.text], [False]))
-        example.reference.cats = case.cats(labels)
+        example.reference.cats = case.cats(labels) | case.likely
         yield from [example] * case.repeat

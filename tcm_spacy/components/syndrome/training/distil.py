@@ -96,6 +96,7 @@ def main(model: Path, corpus: Path, unlabelled: Path, every: int = 1) -> None:
     elements = nlp.get_pipe("tcm_syndrome").labels  # type: ignore[attr-defined]
     train, dev, test = (read_cases(corpus / f"{split}.jsonl") for split in SPLITS)
     labelled, others = _sorted_out(row_texts(unlabelled), train, [*dev, *test])
+    others = others[::every]
     cases = [Case(visit.text, [], source="taught") for visit in others]
     scores = seen = network_scores(nlp, elements, cases)
     if labelled and others:
@@ -106,7 +107,6 @@ def main(model: Path, corpus: Path, unlabelled: Path, every: int = 1) -> None:
     for case, row in zip(cases, scores.tolist(), strict=True):
         case.scores = {name: score for name, score in zip(elements, row, strict=True) if score}
     taught = [case for case, row in zip(cases, seen, strict=True) if row.any() and case.scores]
-    taught = taught[::every]
     write_cases(corpus / "distilled.jsonl", [*train, *taught])
     print(f"{len(taught)} visits taught, from {len(labelled)} labelled ones.")
 

@@ -13,6 +13,7 @@ from tcm_spacy.components.syndrome.training.observations import Observation
 _MOST_PAIRS = 200
 # A condition goes when the rule's error rises by no more than this without it.
 _TOLERANCE = 0.03
+_FEWEST_NEW = 2  # records that a rule must cover and no better rule does
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,7 @@ class RuleSettings:
     min_records: int = 5
     max_error: float = 0.3
     max_conditions: int = 4
-    per_element: int = 60
+    per_element: int = 200
 
 
 class Records:
@@ -68,7 +69,9 @@ def rule_book(
     rules = [
         rule
         for index, element in enumerate(grown.layout.elements)
-        for rule in _select(element, set(_paths(grown, index)), known, fresh, settings)
+        for rule in _select(
+            element, {*_paths(grown, index), *_pairs(grown, element)}, known, fresh, settings
+        )
     ]
     lists = [one.case.elements for one in train]
     counts = Counter(name for names in lists for name in names)
@@ -102,6 +105,11 @@ def _paths(grown: Grown, index: int) -> Iterator[frozenset[str]]:
             waiting += (node + 1, present), (node + int(forests.jumps[node]), longer)
 
 
+def _pairs(grown: Grown, element: str) -> Iterator[frozenset[str]]:
+    """Any two of the findings that a forest reads. Its few trees join only some of them."""
+    return map(frozenset, combinations(grown.layout.words[element], 2))
+
+
 def _simplify(element: str, conditions: frozenset[str], known: Records) -> frozenset[str]:
     allowed = known.measure(element, conditions)[1] + _TOLERANCE
     while True:
@@ -132,9 +140,10 @@ def _select(
 
     def holds(conditions: frozenset[str]) -> bool:
         count, error = known.measure(element, conditions)
+        if count < settings.min_records or error > settings.max_error:
+            return False
         # An element that nearly everyone has would otherwise follow from any word.
-        informative = count and _surely_right(count, error) > 1 - absent
-        return count >= settings.min_records and error <= settings.max_error and bool(informative)
+        return _surely_right(count, error) > 1 - absent
 
     simple = {_simplify(element, path, known) for path in paths if path and holds(path)}
     measured = [
@@ -150,7 +159,7 @@ def _select(
         fresh_count, fresh_error = fresh.measure(element, conditions)
         # One wrong held-out record proves little.
         refuted = fresh_count * fresh_error > 1.5 and fresh_error > settings.max_error
-        if refuted or (met & ~covered).bit_count() < max(settings.min_records / 2, count / 5):
+        if refuted or (met & ~covered).bit_count() < _FEWEST_NEW:
             continue
         covered |= met
         rules.append(

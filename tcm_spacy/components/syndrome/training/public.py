@@ -22,7 +22,10 @@ NEAR_DUPLICATE = 0.6
 # another's wording, so held-out rows of theirs would flatter a model.
 _HELD_OUT = {"vignettes": 2, "tcm_sd_500": 2, "best4sdt": 3, "tcwmsdt": 3, "tcmeval_sdt": 3}
 _HELD_OUT |= {"labelled_books": 2}
-_REPEAT = {"vignettes": 6, "best4sdt": 2, "labelled_books": 2}
+_REPEAT = {"exams": 4, "vignettes": 3, "best4sdt": 4, "labelled_books": 2}
+# Physicians name more locations than a syndrome's name does. So a location that a label leaves
+# open is taught as likely, unless the label leaves nearly all of them open.
+_OPEN_LOCATION, _MOST_OPEN = 0.6, 5
 
 
 def _with(case: Case, names: Iterable[str]) -> Case:
@@ -47,7 +50,7 @@ def _labelled_books(corpora: Path, labels: Path) -> Iterator[Case]:
 
 def labelled_cases(folder: Path, labels: Path, unlabelled: Path | None) -> Iterator[Case]:
     table = builtin_table()
-    for source in ("vignettes", "outpatients"):
+    for source in ("vignettes", "outpatients", "exams"):
         for names, text in tab_rows(read_text(labels / f"syndrome_{source}.tsv")):
             yield _with(Case(text, [], source=source), names.replace("-", "").split())
     if unlabelled:
@@ -97,12 +100,18 @@ def public_corpus(folder: Path, labels: Path, unlabelled: Path | None) -> dict[s
         elif not held_out.add(case.text) and case.source in ("books", "tcmeval_sdt"):
             split = "duplicate"
         else:
-            case.repeat = _REPEAT.get(case.source, 1) if split == "train" else 1
+            if split == "train":
+                case.repeat, case.likely = _REPEAT.get(case.source, 1), _likely_locations(case)
             splits[split].append(case)
         counts[case.source, split] += 1
     for (source, fate), count in sorted(counts.items()):
         print(f"{source:20} {fate:18} {count}")
     return splits
+
+
+def _likely_locations(case: Case) -> dict[str, float]:
+    names = [name for name in case.unknown if builtin_table().kinds[name] == "location"]
+    return dict.fromkeys(names, _OPEN_LOCATION) if len(names) <= _MOST_OPEN else {}
 
 
 def _split(case: Case) -> str:
