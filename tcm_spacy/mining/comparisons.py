@@ -1,12 +1,11 @@
 """Which herbs go with a finding, a group or a change: odds ratios, and corrected p-values."""
 
 from collections.abc import Iterator
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.stats import chi2, false_discovery_control, fisher_exact, norm
+from scipy.stats import chi2, false_discovery_control, hypergeom, norm
 
 from tcm_spacy.mining.incidence import Incidence, NameRows
 from tcm_spacy.mining.tallies import Columns
@@ -24,6 +23,7 @@ CHANGE_KINDS = {
     for change in ("added", "removed")
 }
 _SMALL_EXPECTATION = 5  # below this the chi-squared test is unreliable
+_TIED = 1e-7  # chances that differ by a smaller share count as equal, as in R
 
 
 class Comparison(NamedTuple):
@@ -131,10 +131,19 @@ def _p_values(cells: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[
     excess = (abs(a * d - b * c) - total / 2).clip(0)
     p = chi2.sf(total * excess**2 / ((a + b) * (c + d) * (a + c) * (b + d)), 1)
     is_exact = np.minimum(a + b, c + d) * np.minimum(a + c, b + d) < _SMALL_EXPECTATION * total
-    p[is_exact] = [_fisher(*table) for table in cells.T[is_exact].astype(int).tolist()]
+    for some in np.array_split(np.flatnonzero(is_exact), TESTED_TERMS):  # to spare memory
+        p[some] = _fisher(cells[:, some].astype(np.int64))
     return p, is_exact
 
 
-@lru_cache(maxsize=1 << 14)
-def _fisher(a: int, b: int, c: int, d: int) -> float:
-    return float(fisher_exact([[a, b], [c, d]]).pvalue)
+def _fisher(cells: NDArray[np.int64]) -> NDArray[np.float64]:
+    """Fisher's test for many tables at once. SciPy's takes one, and a study has thousands.
+
+    It adds up the chances of all tables with the same totals that are no likelier than this one.
+    """
+    a, b, c, d = cells[..., None]
+    margins = a + b + c + d, a + b, a + c
+    span = np.minimum(a, d) + np.minimum(b, c)
+    possible = a - np.minimum(a, d) + np.arange(span.max(initial=0) + 1)
+    chances, observed = hypergeom.logpmf(possible, *margins), hypergeom.logpmf(a, *margins)
+    return np.exp(chances).sum(axis=1, where=chances <= observed + _TIED).clip(max=1)

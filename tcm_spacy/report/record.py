@@ -59,7 +59,7 @@ def _piece(piece: Piece) -> str:
     return _marked(piece.text, at, piece.tag, *marks)
 
 
-@lru_cache(maxsize=1 << 15)  # most pieces recur from record to record
+@lru_cache(maxsize=1 << 14)  # most pieces recur from record to record
 def _marked(text: str, at: int | None, tag: str | None, *marks: tuple[object, ...]) -> str:
     named = dict(zip(("classes", "titles", "names", "lines"), marks, strict=True))
     return render("piece.html", text=text, at=at, tag=tag, **named)
