@@ -26,6 +26,7 @@ from typing import IO, NamedTuple
 import psutil
 
 from tcm_spacy.io import defaults, extraction
+from tcm_spacy.io.garbage import collect_seldom
 from tcm_spacy.io.no_text import NoText
 from tcm_spacy.io.outputs import OutputOptions, Outputs
 from tcm_spacy.io.readers import Record, read_records
@@ -65,7 +66,8 @@ def measure(name: str, *arguments: object, watch: Watcher = lambda out, _: out.r
     if status:
         sys.exit(f"{name} ended with status {os.waitstatus_to_exitcode(status)}")
     cost = Cost(seconds, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
-    print(f"{name}: {seconds:.1f} s, {cost.cpu_seconds:.1f} CPU s, {cost.megabytes:.0f} MB at most")
+    used = f"{seconds:.1f} s, {cost.cpu_seconds:.1f} CPU s, {cost.megabytes:.0f} MB at most"
+    print(f"{name}: {used}", flush=True)
     return cost
 
 
@@ -118,6 +120,7 @@ def memory(cases: list[str], count: int) -> None:
 def writers(cases: list[str], count: int) -> None:
     """The pipeline runs once for each size, and every output is written from its results."""
     extraction.use_one_thread()
+    collect_seldom()
     nlp = extraction.Pipeline().load()
     unread = cycle(cases)
     rows: dict[str, list[float]] = {}

@@ -14,6 +14,7 @@ from threading import current_thread, main_thread
 import typer
 
 from tcm_spacy.cli import train
+from tcm_spacy.io.garbage import collect_seldom
 
 # Each is the function `command` in the module of that name.
 COMMANDS = {
@@ -28,7 +29,8 @@ COMMANDS = {
 def main(arguments: Sequence[str] | None = None) -> None:
     """Only the command that is asked for is imported."""
     if arguments is None:
-        _collect_garbage_seldom()
+        collect_seldom()
+        atexit.register(gc.freeze)  # or the last collection would take a second
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     app = typer.Typer(
         help="Structured data from Chinese and Traditional Chinese Medicine clinical text.",
@@ -46,13 +48,6 @@ def main(arguments: Sequence[str] | None = None) -> None:
     _write_any_character()
     with _stopping_like_ctrl_c():
         app(arguments, prog_name="tcm-spacy")
-
-
-def _collect_garbage_seldom() -> None:
-    """Searching the million objects of the libraries costs seconds at start-up and at exit."""
-    gc.freeze()
-    gc.set_threshold(50_000, 20, 100)
-    atexit.register(gc.freeze)
 
 
 def _write_any_character() -> None:

@@ -78,7 +78,7 @@ def command(
     Exit status: 0 done, 3 done but for the rows in the errors table, 2 refused.
     """
     from tcm_spacy.io.run import run
-    from tcm_spacy.mining.collector import Collector, sparing_collections
+    from tcm_spacy.mining.collector import Collector
     from tcm_spacy.mining.inputs import open_inputs
     from tcm_spacy.mining.study import NothingToMine
     from tcm_spacy.report.study_outputs import StudyOutputs
@@ -86,7 +86,7 @@ def command(
     reading = ReadOptions(
         text_column or (), id_column, encoding, sheet, format, splitter(split, split_at), max_length
     )
-    with refusals(), sparing_collections(), as_files(inputs) as (paths, names):
+    with refusals(), as_files(inputs) as (paths, names):
         settings = Settings(visits.value, by, min_support, min_confidence, max_set_size, clusters)
         collector = Collector(settings)
         pipeline = chosen_pipeline(model, terms, codes, weights)

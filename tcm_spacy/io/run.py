@@ -1,6 +1,5 @@
 """One run: read, extract in workers, keep the journal, write in the order of the input."""
 
-import gc
 import shutil
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -11,6 +10,7 @@ from pathlib import Path
 
 from tcm_spacy.io import defaults
 from tcm_spacy.io.extraction import Chunk, Pipeline, chunks, task_of, use_one_thread
+from tcm_spacy.io.garbage import collecting_seldom
 from tcm_spacy.io.journal import Journal
 from tcm_spacy.io.outputs import Outputs
 from tcm_spacy.io.readers import RecordSource
@@ -66,7 +66,7 @@ def run(
     summary = Summary()
     most = 1 + _AHEAD * (processes - 1)  # so that one process means one core
     with (
-        _frozen_heap(),
+        collecting_seldom(),
         outputs.claimed() as journal_folder,
         closing(Workers(pipeline, processes, keep_docs=keep_docs, timeout=timeout)) as workers,
         _journal(journal_folder, pipeline.fingerprint() + bytes(keep_docs)) as journal,
@@ -92,19 +92,6 @@ def _enough_workers(waiting: Iterator[Chunk]) -> tuple[int, Iterator[Chunk]]:
         if size >= most * _WORTH_A_WORKER or len(first) == most * _AHEAD:
             return most, chain(first, waiting)
     return max(1, size // _WORTH_A_WORKER), iter(first)
-
-
-@contextmanager
-def _frozen_heap() -> Iterator[None]:
-    """Hide the loaded libraries from the garbage collector.
-
-    Scanning them is slow, and makes forked workers copy memory that they would otherwise share.
-    """
-    gc.freeze()
-    try:
-        yield
-    finally:
-        gc.unfreeze()
 
 
 @contextmanager

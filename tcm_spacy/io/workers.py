@@ -15,6 +15,7 @@ import srsly
 from pydantic_core import from_json, to_json
 
 from tcm_spacy.io.extraction import Pipeline, Result, Task, extract, joined, use_one_thread
+from tcm_spacy.io.garbage import collect_seldom
 from tcm_spacy.io.readers import InputError
 
 _TIMEOUT_UNIT = 100_000  # characters
@@ -48,6 +49,7 @@ def _serve(connection: Connection, pipeline: Pipeline, keep_docs: bool) -> None:
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     use_one_thread()
     try:
+        collect_seldom()  # a spawned worker does not inherit this
         nlp = pipeline.load()
         while True:
             connection.send_bytes(pack(extract(nlp, connection.recv(), keep_docs=keep_docs)))

@@ -1,8 +1,5 @@
 """Gather the visits of a run, batch by batch, into one study."""
 
-import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cached_property
 
 from tcm_spacy.io.readers import BadRow
@@ -11,17 +8,6 @@ from tcm_spacy.mining.settings import Settings
 from tcm_spacy.mining.study import Study
 from tcm_spacy.mining.visit_store import VisitStore
 from tcm_spacy.mining.visits import visits_of
-
-
-@contextmanager
-def sparing_collections() -> Iterator[None]:
-    """A table of herbs makes millions of objects. Searching them for cycles doubles the time."""
-    usual = gc.get_threshold()
-    gc.set_threshold(100_000, 100, 100)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
 
 
 class Collector:

@@ -13,16 +13,17 @@ from tcm_spacy.components.prescriptions.weight_choice import WeightChoice
 from tcm_spacy.io import defaults
 from tcm_spacy.io.extraction import Pipeline
 from tcm_spacy.io.frames import MemorySink, Source, extracted_batches, inputs_of
+from tcm_spacy.io.garbage import collecting_seldom
 from tcm_spacy.io.readers import ReadOptions, RecordSource
 from tcm_spacy.io.tables import errors_table
 from tcm_spacy.mining import tables
-from tcm_spacy.mining.collector import Collector, sparing_collections
+from tcm_spacy.mining.collector import Collector
 from tcm_spacy.mining.inputs import open_inputs
 from tcm_spacy.mining.settings import CONFIDENCE, SET_SIZE, Settings
 from tcm_spacy.report.study_outputs import StudyOutputs
 
 
-@sparing_collections()
+@collecting_seldom()
 def mine(
     source: Source,
     output: str | Path | None = None,
