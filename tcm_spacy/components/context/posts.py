@@ -17,7 +17,8 @@ from tcm_spacy.text.sentences import CLAUSE_ENDS
 _PAUSE = re.compile(f"[{CLAUSE_ENDS}{NEW_LINE} ~…]+")
 _UPSETS = re.compile(words("upsets"))
 _UNWELL = re.compile(f"{words('unwell')}|{ITEM}")
-_ASKS_FOR_ANOTHER = re.compile(words("asks_for_another"))
+_HELPS_ANOTHER = re.compile(words("helps_another"))
+_ASKS_FOR_ANOTHER = re.compile(f"{words('helps_another')}|{words('asks_for_another')}")
 _DIED, _OF_THE_DEAD = re.compile(words("died")), re.compile(words("of_the_dead"))
 _REPORTS = re.compile(words("reports"))
 _ONLY_ADVERBS = re.compile(
@@ -28,6 +29,7 @@ _WRITER_IS = re.compile(f"(?:是|成了?|像)[^{CLAUSE_ENDS}]*$")
 _FEARED_FOR = ("怕", "让", "担心")
 _TOWARDS = re.compile("(?<![面应])对$")
 _REACH = 80  # how many characters are searched for the words that the features name
+_TITLE = 40  # characters at most
 
 
 class Post:
@@ -60,9 +62,7 @@ class Post:
             return described
         other = self.other_before(start)
         if other is None:
-            # An account may open without a subject, and say "she" only later.
-            is_of_another = self._others and not self._writers and self._asks_for_another
-            return self._others[0].found if is_of_another else None
+            return self._others[0].found if self._is_told_for_another(start) else None
         if self._touches(other, start) and not self._holds_writer(max(start, other.found.end), end):
             return other.found
         topic = _last_before(self._topics, start + 1)
@@ -75,6 +75,22 @@ class Post:
         if not says_yes("subject", self.features(start, end)):
             return None
         return topic.found if topic and topic.is_other else other.found
+
+    def _is_told_for_another(self, start: int) -> bool:
+        """Whether an account that opens without a subject turns out to be about "her" or "him".
+
+        The writer then appears only to ask, as in 我怎么帮她 (how can I help her).
+        """
+        if not (self._others and self._asks_for_another):
+            return False
+        if self._writers and self._writers[0] < start:
+            return False
+        asks = {self._clause(a.start()): a.start() for a in _HELPS_ANOTHER.finditer(self._chars)}
+        writers = (one.found.start for one in self._topics if one.found.cue.kind == "writer")
+        return all(at < asks.get(self._clause(at), 0) for at in writers)
+
+    def _clause(self, offset: int) -> int:
+        return bisect_left(self._pauses, offset)
 
     def other_before(self, start: int) -> Mention | None:
         """The last mention of someone else that begins no later than a span."""
@@ -125,7 +141,7 @@ class Post:
         index = bisect_right(self._starts, start)
         last = self._mentions[index - 1]
         topic = _last_before(self._topics, start + 1)
-        clause = bisect_left(self._pauses, start)
+        clause = self._clause(start)
         clause_start = max(self._pauses[clause - 1] + 1 if clause else 0, start - 12)
         lead = chars[max(clause_start, min(last.found.end, start)) : start]
         who, whose = _describe(last), _describe(topic) if topic else "nobody"
@@ -135,6 +151,8 @@ class Post:
         opening = _describe(opener) if opener.found.start <= 8 else "late"
         share = round(4 * len(self._writers) / max(len(self._topics), 1))
         is_topic_other = bool(topic and topic.is_other)
+        # A title or a chat message names the people who caused the trouble, and leaves out "I".
+        is_title = len(chars) <= _TITLE
         features = [
             f"last={who}",
             f"last={who} {distance}",
@@ -152,12 +170,14 @@ class Post:
             f"span holds writer={self._holds_writer(start, end)}",
             f"span is a term={self._masked.startswith(ITEM, start)} last other={last.is_other}",
             f"span={chars[start:end][-2:]}",
+            f"is a title={is_title} last={who}",
+            f"is a title={is_title} topic other={is_topic_other} {distance}",
             f"lead={lead[-2:]}",
             *(f"lead holds={lead[at : at + 2]}" for at in range(len(lead) - 1)),
         ]
         if index < len(self._mentions):
             later = self._mentions[index]
-            apart = min(bisect_left(self._pauses, later.found.start) - clause, 2)
+            apart = min(self._clause(later.found.start) - clause, 2)
             features.append(f"next={_describe(later)} clauses={apart} last other={last.is_other}")
         if topic and topic.is_other:
             features += self._topic_features(topic, start, opening)
@@ -195,7 +215,7 @@ class Post:
 
     def _distance(self, mention: Mention, start: int) -> str:
         end = min(mention.found.end, start)
-        clauses = bisect_left(self._pauses, start) - bisect_left(self._pauses, end)
+        clauses = self._clause(start) - self._clause(end)
         if not clauses:
             return "near in clause" if start - end <= 6 else "far in clause"
         sentences = bisect_left(self._stops, start) - bisect_left(self._stops, end)

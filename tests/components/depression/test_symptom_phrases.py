@@ -107,6 +107,10 @@ def test_no_symptom_is_invented(read, text):
         ("目睹同学跳楼，整夜失眠",
          [("self_harm", "present", "other"), ("sleep", "present", "patient")]),
         ("我该如何面对父亲的自卑", [("low_self_esteem", "present", "other")]),
+        ("跟最要好的同学闹掰了，想死", [("self_harm", "present", "patient")]),
+        ("落榜以后整夜失眠，我该怎么开导她", [("sleep", "present", "other")]),
+        ("整夜失眠，我该怎么和他沟通", [("sleep", "present", "patient")]),
+        ("整夜失眠，总担心他不要我了", [("sleep", "present", "patient")]),
         ("和男朋友分手以后很难过", [("low_mood", "present", "patient")]),
     ],
 )  # fmt: skip
