@@ -121,20 +121,20 @@ commands:
     deps: ["${vars.made}/yian", "${vars.syndrome_data}", assets/labels, tcm_spacy/components/syndrome/data, configs/syndrome.cfg]
     outputs: ["${vars.runs}/syndrome/pipeline"]
   - name: depression
-    help: Tune a sentence encoder, let it teach the small one, and choose its triggers and epsilon
+    help: Tune a sentence encoder, let it teach the small one, choose epsilon, and fit the gate
     script:
       - python -m tcm_spacy.components.depression.training.convert ${vars.depression_data} ${vars.made}/depression --case-records ${vars.unlabelled}
       - python -m tcm_spacy.components.depression.training.tune ${vars.made}/depression ${vars.runs}/depression_teacher --model ${vars.sentence_encoder} --steps ${vars.depression_steps}
       - python -m tcm_spacy.components.depression.training.teach ${vars.runs}/depression_teacher ${vars.made}/depression ${vars.made}/depression/taught.npz
       - python -m spacy train configs/depression.cfg -o ${vars.runs}/depression_student --paths.train ${vars.made}/depression/train.jsonl --paths.dev ${vars.made}/depression/dev.jsonl --paths.phrases ${vars.made}/depression/phrases.txt --paths.taught ${vars.made}/depression/taught.npz
-      - python -m tcm_spacy.components.depression.training.triggers ${vars.made}/depression ${vars.runs}/depression_student/model-last ${vars.runs}/depression_triggered
-      - python -m tcm_spacy.cli train calibrate ${vars.made}/depression/dev.jsonl ${vars.runs}/depression_calibrated --pipeline ${vars.runs}/depression_triggered
+      - python -m tcm_spacy.cli train calibrate ${vars.made}/depression/dev.jsonl ${vars.runs}/depression_calibrated --pipeline ${vars.runs}/depression_student/model-last
+      - python -m tcm_spacy.components.depression.training.fit_gate ${vars.made}/depression ${vars.runs}/depression_calibrated ${vars.runs}/depression_gated
     deps: ["${vars.made}/yian", "${vars.depression_data}", assets/labels/depression.jsonl, tcm_spacy/components/depression/data, tcm_spacy/components/depression/training/data, configs/depression.cfg]
-    outputs: ["${vars.runs}/depression_calibrated"]
+    outputs: ["${vars.runs}/depression_gated"]
   - name: depression-screen
     help: Fit and cross-validate the screening score
-    script: ["python -m tcm_spacy.cli train screen ${vars.depression_cohort} ${vars.runs}/depression --pipeline ${vars.runs}/depression_calibrated ${vars.cohort_args}"]
-    deps: ["${vars.runs}/depression_calibrated", "${vars.depression_cohort}"]
+    script: ["python -m tcm_spacy.cli train screen ${vars.depression_cohort} ${vars.runs}/depression --pipeline ${vars.runs}/depression_gated ${vars.cohort_args}"]
+    deps: ["${vars.runs}/depression_gated", "${vars.depression_cohort}"]
     outputs: ["${vars.runs}/depression"]
   - name: intent-teachers
     help: Split the queries, and train S-BCN on BERT from several seeds

@@ -16,6 +16,7 @@ from torch import Tensor
 from tcm_spacy.components.context import assess
 from tcm_spacy.components.depression.candidates import CandidateFinder
 from tcm_spacy.components.depression.diagnosis import stated_diagnosis
+from tcm_spacy.components.depression.gate import Gate, RequiredWords
 from tcm_spacy.components.depression.loss import MARGIN, lesson_loss
 from tcm_spacy.components.depression.matching import Encode, Matcher, PhraseMatch, Thresholds
 from tcm_spacy.components.depression.results import (
@@ -53,8 +54,9 @@ class DepressionMatcher(TorchPipe):
     """Finds the phrases whose meaning is near a seed phrase, and writes `doc._.depression`.
 
     `cfg` holds the `seeds` in use and those that the network was trained on; the `phrases` mined
-    from a corpus; the `triggers`, which are characters or pairs that a clause must hold to be read;
-    the cosines that a match must reach (ε); and the weights of the screening score, `screen`.
+    from a corpus; the weights of the `gate`, which chooses the clauses to read, and the `triggers`
+    that also let a clause through; the cosines that a match must reach (ε); and the weights of the
+    screening score, `screen`.
     """
 
     sentence_encoder: Encode | None = None  # takes the network's place
@@ -111,6 +113,13 @@ class DepressionMatcher(TorchPipe):
         if self.sentence_encoder:
             return Matcher(seeds, encode, thresholds, phrases=phrases)
         untrained = _phrases(seeds) - _phrases(self.cfg["trained_seeds"])
+        # The gate and the triggers only know the wording of the seeds that they were made for.
+        gating = {} if untrained else self.cfg
+        weights, triggers = gating.get("gate", ""), gating.get("triggers", ())
+        required = None
+        if triggers and not weights:
+            by_class = gating.get("class_triggers") or {}
+            required = RequiredWords(triggers, by_class, thresholds.epsilon)
         return Matcher(
             seeds,
             encode,
@@ -119,9 +128,8 @@ class DepressionMatcher(TorchPipe):
             word_runs=True,
             literal=untrained,
             explicit=EXPLICIT_SELF_HARM,
-            # The triggers only cover the wording of the seeds that they were chosen for.
-            triggers=() if untrained else self.cfg.get("triggers", ()),
-            class_triggers=None if untrained else self.cfg.get("class_triggers"),
+            gate=Gate(weights, triggers),
+            accepts=required,
         )
 
     def _screen_score(self, affirmed: set[str]) -> float | None:
@@ -143,7 +151,11 @@ class DepressionMatcher(TorchPipe):
     def set_annotations(self, docs: Sequence[Doc], matches: list[list[PhraseMatch]]) -> None:
         for doc, found in zip(docs, matches, strict=True):
             known = analysis(doc)
-            symptoms = _symptoms(known, found) if found else []
+            diagnosis = stated_diagnosis(known)
+            if not found:
+                DEPRESSION.write_plain(doc, {"symptoms": [], "stated_diagnosis": diagnosis})
+                continue
+            symptoms = _symptoms(known, found)
             affirmed = {symptom.category for symptom in symptoms if symptom.is_affirmed}
             result = Depression(
                 symptoms,
@@ -152,7 +164,7 @@ class DepressionMatcher(TorchPipe):
                     symptom.category == SELF_HARM and symptom.status != "absent"
                     for symptom in symptoms
                 ),
-                stated_diagnosis=stated_diagnosis(known),
+                stated_diagnosis=diagnosis,
             )
             DEPRESSION.write(doc, result)
 

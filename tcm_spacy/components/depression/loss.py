@@ -129,7 +129,8 @@ class _Batch:
         # One vector cannot tell of a second symptom, so only "none" speaks for all classes.
         judged = torch.where(probability > 0.5, nearest, best.max(dim=1).values)
         odds = functional.binary_cross_entropy_with_logits(judged, probability, reduction="sum")
-        teacher = torch.from_numpy(np.array([item.vector for item in lesson.taught], np.float32))
+        packed = bytearray.fromhex("".join(item.vector for item in lesson.taught))
+        teacher = torch.frombuffer(packed, dtype=torch.float16).view(len(best), -1)
         short = logits.new_tensor([len(item.text) <= _WHOLE_PHRASE for item in lesson.taught])
         cosines = (self.clause_vectors[skip:] * teacher.to(logits.device)).sum(dim=1)
         apart = ((1 - cosines) * torch.where(probability > 0.5, short, 1.0)).sum()

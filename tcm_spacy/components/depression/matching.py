@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,7 @@ from tcm_spacy.components.depression.candidates import (
     Candidates,
     whole,
 )
+from tcm_spacy.components.depression.gate import Gate
 from tcm_spacy.components.depression.seeds import Seeds
 from tcm_spacy.text.folding import fold
 
@@ -66,10 +68,8 @@ class Matcher:
         word_runs: Whether every short run of words is a candidate too.
         literal: Seeds that match with a score of 1 wherever they stand, in any context.
         explicit: Finds seeds that match likewise, but only where the encoder has found nothing.
-        triggers: If given, a match must hold one of these strings, and a clause without any is
-            skipped.
-        class_triggers: Further triggers by class. A match of that class must also hold one of them
-            if its cosine is under `thresholds.epsilon`, or if it holds a number.
+        gate: Chooses the clauses that are read. By default all are.
+        accepts: If given, it may refuse a match, from its phrase, class and score.
     """
 
     def __init__(
@@ -82,17 +82,15 @@ class Matcher:
         word_runs: bool = False,
         literal: Collection[str] = (),
         explicit: re.Pattern[str] | None = None,
-        triggers: Sequence[str] = (),
-        class_triggers: Mapping[str, Sequence[str]] | None = None,
+        gate: Gate | None = None,
+        accepts: Callable[[str, str, float], bool] | None = None,
     ) -> None:
         self._seeds = [(category, seed) for category, group in seeds.items() for seed in group]
         folded = [fold(seed) for _, seed in self._seeds]
         self._literal = {folded[i]: i for i, (_, seed) in enumerate(self._seeds) if seed in literal}
         self._encode, self._explicit = encode, explicit
         self._class_of = {text: name for text, (name, _) in zip(folded, self._seeds, strict=True)}
-        self._triggers = AhoCorasick(triggers) if triggers else None
-        self._class_triggers = {k: AhoCorasick(v) for k, v in (class_triggers or {}).items()}
-        self._epsilon = thresholds.epsilon
+        self._gate, self._accepts = gate or Gate(), accepts
         self._cores = AhoCorasick([seed.removeprefix("很") or seed for seed in folded])
         self._candidates = CandidateFinder([*phrases, *folded], word_runs=word_runs)
         self._vectors = np.ascontiguousarray(encode(whole(folded)).T)
@@ -108,32 +106,18 @@ class Matcher:
 
     def __call__(self, texts: Sequence[str]) -> list[list[PhraseMatch]]:
         """For each folded text, its matches in order, none overlapping."""
-        windows = [list(self._windows(text)) for text in texts]
-        found = self._lookup(window.chars for group in windows for window in group)
-        return [list(_placed(group, found)) for group in windows]
-
-    def _windows(self, text: str) -> Iterator[_Window]:
-        found = self._triggers.find_matches_as_indexes(text) if self._triggers else []
-        if self._triggers and not found:
-            return
-        clauses = [clause.span() for clause in CLAUSE.finditer(text)]
-        if found:
-            starts = [start for start, _ in clauses]
-            wanted = dict.fromkeys(bisect_right(starts, start) - 1 for _, start, _ in found)
-            clauses = [clauses[index] for index in wanted if index >= 0]
-        for start, end in clauses:
-            own_start = start
-            while end - start > _WINDOW:
-                own_end = start + _STEP + LONGEST_PHRASE
-                yield _Window(text[start : start + _WINDOW], start, range(own_start, own_end))
-                start, own_start = start + _STEP, own_end
-            yield _Window(text[start:end], start, range(own_start, end))
-
-    def _is_triggered(self, phrase: str, category: str, score: float) -> bool:
-        is_amount = any(map(str.isdigit, phrase))  # an overdose and a drained volume look alike
-        own = self._class_triggers.get(category) if score < self._epsilon or is_amount else None
-        needed = filter(None, [self._triggers, own])
-        return all(triggers.find_matches_as_indexes(phrase) for triggers in needed)
+        clauses = [CLAUSE.findall(text) for text in texts]
+        passed = self._gate(list(chain.from_iterable(clauses)))
+        if not passed:
+            return [[] for _ in texts]
+        windows = {clause: list(_windows(clause)) for clause in passed}
+        found = self._lookup(window.chars for group in windows.values() for window in group)
+        matches = {clause: list(_joined(group, found)) for clause, group in windows.items()}
+        matches = {clause: group for clause, group in matches.items() if group}
+        return [
+            [] if matches.keys().isdisjoint(own) else list(_placed(text, own, matches))
+            for text, own in zip(texts, clauses, strict=True)
+        ]
 
     def _denial_length(self, phrase: str) -> int:
         """How many characters to cut off a match that begins with a denial.
@@ -190,7 +174,7 @@ class Matcher:
             nearest, phrase = margins[row].argmax(), candidates.text[start:end]
             category, seed = self._seeds[nearest]
             score = min(round(float(best[row] + self._needed[nearest]), 3), 1.0)
-            if not self._is_triggered(phrase, category, score):
+            if self._accepts and not self._accepts(phrase, category, score):
                 continue
             taken[start:end] = b"\1" * (end - start)
             start += self._denial_length(phrase)
@@ -214,7 +198,29 @@ def _batches(clauses: Iterable[str]) -> Iterator[list[str]]:
         yield batch
 
 
-def _placed(windows: list[_Window], found: dict[str, list[PhraseMatch]]) -> Iterator[PhraseMatch]:
+def _windows(clause: str) -> Iterator[_Window]:
+    start = own_start = 0
+    while len(clause) - start > _WINDOW:
+        own_end = start + _STEP + LONGEST_PHRASE
+        yield _Window(clause[start : start + _WINDOW], start, range(own_start, own_end))
+        start, own_start = start + _STEP, own_end
+    yield _Window(clause[start:], start, range(own_start, len(clause)))
+
+
+def _placed(
+    text: str, clauses: list[str], matches: dict[str, list[PhraseMatch]]
+) -> Iterator[PhraseMatch]:
+    """Move the matches of each clause to where that clause stands in the text."""
+    at = 0
+    for clause in clauses:
+        at = text.index(clause, at)
+        for start, end, category, score, seed in matches.get(clause, ()):
+            yield PhraseMatch(at + start, at + end, category, score, seed)
+        at += len(clause)
+
+
+def _joined(windows: list[_Window], found: dict[str, list[PhraseMatch]]) -> Iterator[PhraseMatch]:
+    """Join the matches of one clause's windows."""
     reached = 0
     for chars, offset, own in windows:
         for start, end, category, score, seed in found[chars]:

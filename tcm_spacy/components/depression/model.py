@@ -11,6 +11,7 @@ from torch.nn import functional
 
 from tcm_spacy.components.depression.candidates import Candidates
 from tcm_spacy.core.nn.graphs import Graph, GraphModule, type_number
+from tcm_spacy.core.nn.pretrained import has_fast_bf16
 from tcm_spacy.text.alphabet import ALPHABET_SIZE, char_ids, ngram_ids
 
 _SEPARATOR_ID = ord("\n")
@@ -53,14 +54,17 @@ class PhraseEncoder(GraphModule):
             pairs = pairs * (torch.rand(len(text), 1, device=device) > 3 * self.dropout)
         states = self.chars.index_select(0, chars) + self.widen(pairs)
         in_clause = (chars != _SEPARATOR_ID)[:, None]
+        is_coarse = self.training and has_fast_bf16(device)
+        precision = torch.autocast(device.type, torch.bfloat16, enabled=is_coarse)
         for norm, convolution in zip(self.norms, self.convolutions, strict=False):
             # Separators stay at zero, so no clause hears the next one in the batch.
             padded = functional.pad(norm(states) * in_clause, (0, 0, 1, 1))
             window = torch.cat([padded[:-2], padded[1:-1], padded[2:]], dim=1)
-            change = functional.gelu(convolution(window))
+            with precision:
+                change = functional.gelu(convolution(window))
             if self.training:
                 # Several times faster on a CPU than torch's own dropout.
-                change = change * ((torch.rand_like(change) > self.dropout) / (1 - self.dropout))
+                change = change * ((torch.rand_like(states) > self.dropout) / (1 - self.dropout))
             states = states + change
         inside, first, last = self.output(self.norms[-1](states)).chunk(3, dim=1)
         # Double precision keeps a running sum from drifting with the size of the batch.

@@ -71,7 +71,7 @@ class TaughtClause:
     text: str
     category: str  # the nearest class
     probability: float  # that the clause holds a phrase of that class
-    vector: list[float]
+    vector: str  # half-precision numbers in hexadecimal: spaCy would copy a list number by number
 
 
 @dataclass(frozen=True)

@@ -55,3 +55,8 @@ def consultations(corpora: Path) -> list[str]:
     path = corpora / "depression/internal_medicine/样例_内科5000-6000.csv"
     questions = (row["ask"] for row in read_rows(path))
     return [text for text in dict.fromkeys(questions) if not is_test_text(text)]
+
+
+def hospital_notes(corpora: Path) -> list[str]:
+    notes = (row["text"] for row in read_rows(corpora / "quantity/yidu_s4k/train.json"))
+    return [text for text in notes if not is_test_text(text)]

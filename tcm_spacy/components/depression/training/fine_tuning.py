@@ -61,12 +61,14 @@ def fine_tune_depression(run: FineTuning, data: Path, seeds: Path | None = None)
 
 
 def _triggers(cfg: dict, wording: set[tuple[str, str]]) -> dict:
-    """A clause without a trigger is skipped, so each new phrase that lacks one becomes one."""
+    """Make the new phrases triggers, so that no clause that holds one is skipped."""
 
     def extended(triggers: list[str], phrases: set[str]) -> list[str]:
         lacking = {phrase for phrase in phrases if not any(t in phrase for t in triggers)}
-        return sorted({*triggers, *lacking}) if triggers else []
+        return sorted({*triggers, *lacking})
 
+    if not (cfg.get("gate") or cfg.get("triggers")):
+        return {}
     return {
         "triggers": extended(cfg.get("triggers", []), {phrase for _, phrase in wording}),
         "class_triggers": {

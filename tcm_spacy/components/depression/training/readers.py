@@ -14,7 +14,12 @@ from tcm_spacy.components.depression.results import GOLD_PHRASES, LESSON, Lesson
 from tcm_spacy.components.depression.seeds import BUILTIN_SEEDS, load_seeds
 from tcm_spacy.components.depression.training.teach import read_taught
 from tcm_spacy.components.depression.training.texts import clauses_of, read_texts
-from tcm_spacy.components.depression.training.wording import Composer, read_frames, read_paraphrases
+from tcm_spacy.components.depression.training.wording import (
+    Composer,
+    hard_negatives,
+    read_frames,
+    read_paraphrases,
+)
 from tcm_spacy.text.folding import fold
 
 T = TypeVar("T")
@@ -47,7 +52,7 @@ def lessons(
     clauses = clauses_of(read_texts(_given(path, "train")))
     if strangers := {x.category for clause in clauses for x in clause.labels} - set(seeds):
         raise ValueError(f"{path} has labels of classes without seeds: {sorted(strangers)}.")
-    wording = list(read_paraphrases(Path(paraphrases), seeds).items())
+    wording = list((hard_negatives(clauses) | read_paraphrases(Path(paraphrases), seeds)).items())
     wording += [
         (clause.text[label.start : label.end], label.category)
         for clause in clauses

@@ -24,7 +24,8 @@ _SURE = 0.3  # how far from even odds a verdict must be
 
 def read_taught(path: Path) -> list[TaughtClause]:
     with np.load(path) as saved:
-        columns = [saved[key].tolist() for key in ("text", "category", "probability", "vector")]
+        columns = [saved[key].tolist() for key in ("text", "category", "probability")]
+        columns.append([vector.tobytes().hex() for vector in saved["vector"]])
     return [TaughtClause(*row) for row in zip(*columns, strict=True)]
 
 

@@ -30,6 +30,11 @@ def read_texts(path: Path) -> list[LabelledText]:
     return parse_rows(path, parse_text, ROW_FORM)
 
 
+def clauses_in(texts: Iterable[str]) -> list[str]:
+    """The folded clauses of unlabelled texts, with their repeats."""
+    return [clause for text in texts for clause in CLAUSE.findall(fold(text))]
+
+
 def clauses_of(texts: Iterable[LabelledText]) -> list[LabelledText]:
     """The distinct folded clauses. A label that crosses punctuation is cut at it."""
     clauses: dict[str, LabelledText] = {}

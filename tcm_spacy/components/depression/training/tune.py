@@ -16,7 +16,12 @@ from tcm_spacy.components.depression.loss import MARGIN, SCALE
 from tcm_spacy.components.depression.results import LabelledText
 from tcm_spacy.components.depression.seeds import BUILTIN_SEEDS, Seeds, load_seeds
 from tcm_spacy.components.depression.training.texts import clauses_of, read_texts
-from tcm_spacy.components.depression.training.wording import NONE, PARAPHRASES, read_paraphrases
+from tcm_spacy.components.depression.training.wording import (
+    NONE,
+    PARAPHRASES,
+    hard_negatives,
+    read_paraphrases,
+)
 from tcm_spacy.core.encoders.sentence_encoder import SentenceEncoder
 from tcm_spacy.core.nn.pretrained import has_fast_bf16
 from tcm_spacy.text.folding import fold
@@ -142,7 +147,7 @@ def main(
     clauses = clauses_of(read_texts(corpus / "train.jsonl"))
     found = _examples(clauses, CandidateFinder(phrases, word_runs=False))
     encoder = SentenceEncoder(model)
-    written = read_paraphrases(paraphrases, scheme)
+    written = hard_negatives(clauses) | read_paraphrases(paraphrases, scheme)
     tune(encoder, found, written, scheme, steps=steps, learn_rate=learn_rate)
     encoder.model.save(str(output), create_model_card=False)
 

@@ -6,13 +6,16 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from tcm_spacy.components.depression.results import LabelledText, PhraseLabel
-from tcm_spacy.components.depression.seeds import Seeds
+from tcm_spacy.components.depression.seeds import SELF_HARM, Seeds
 from tcm_spacy.text.folding import fold
 from tcm_spacy.text.tables import read_text, tab_rows
 
 DATA = Path(__file__).with_name("data")
 PARAPHRASES, FRAMES = DATA / "paraphrases.tsv", DATA / "frames.tsv"
+MESSAGES = DATA / "self_harm_messages.txt"
 NONE = "none"
+WRITTEN = "written"  # the source of the messages
+_MARKED = re.compile(r"\[(.+?)\]")
 # 不 before one of these may well make a symptom.
 _NOT_DENIED = (NONE, "wellbeing", "healthy_habits")
 _DENIAL = re.compile("[不没无未否]")
@@ -29,6 +32,24 @@ def read_paraphrases(path: Path, seeds: Seeds) -> dict[str, str]:
 
 def read_frames(path: Path) -> list[str]:
     return [frame for (line,) in tab_rows(read_text(path)) for frame in fold(line).split("|")]
+
+
+def read_messages(path: Path) -> list[LabelledText]:
+    """Read messages such as 我[不想活了] (I do not want to live), where brackets mark self-harm."""
+    messages = []
+    for message in (one for (line,) in tab_rows(read_text(path)) for one in line.split("|")):
+        # Each earlier phrase has lost its two brackets.
+        labels = [
+            PhraseLabel(found.start() - 2 * n, found.end() - 2 * n - 2, SELF_HARM)
+            for n, found in enumerate(_MARKED.finditer(message))
+        ]
+        messages.append(LabelledText(_MARKED.sub(r"\1", message), labels, WRITTEN))
+    return messages
+
+
+def hard_negatives(clauses: Iterable[LabelledText]) -> dict[str, str]:
+    """The written clauses that only look like a symptom, each with the class NONE."""
+    return {one.text: NONE for one in clauses if one.source == WRITTEN and not one.labels}
 
 
 class Composer:
