@@ -38,13 +38,13 @@ _PAIR_DROPOUT = 0.3
 _COMPOSED_A_CLAUSE = 0.1
 
 
-def fit_gate(costs: dict[str, float]) -> NDArray[np.float32]:
+def fit_gate(costs: dict[str, float], epochs: int = _EPOCHS) -> NDArray[np.float32]:
     """Fit the gate's weights. `costs` says what it costs to skip each clause: 0 if it is empty."""
     rng, clauses = random.Random(0), list(costs)
     torch.manual_seed(0)
     weights = torch.zeros(_BUCKETS, requires_grad=True)
     optimizer = torch.optim.Adagrad([weights], lr=_LEARN_RATE, initial_accumulator_value=1.0)
-    for _ in range(_EPOCHS):
+    for _ in range(epochs):
         for batch in minibatch(rng.sample(clauses, len(clauses)), _BATCH):
             ids, window_starts, starts = map(torch.from_numpy, features(batch, _BUCKETS))
             chars, pairs = weights.index_select(0, ids.flatten()).view(2, -1)
