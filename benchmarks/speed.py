@@ -2,9 +2,10 @@
 
 Each figure is the median of several rounds, in which the two take turns to go first. Every round
 has texts that neither has read, since ours remembers clauses. `--details` times further jobs, and
-each component.
+each component on one core.
 """
 
+import gc
 import json
 import os
 import statistics
@@ -17,6 +18,7 @@ from functools import partial
 from pathlib import Path
 
 import spacy
+import torch
 import typer
 from spacy.language import Language
 
@@ -96,6 +98,8 @@ def compare(job: str, ours: Timer, peer: Timer, rounds: Iterable[list[str]]) -> 
 def by_component(nlp: Language, texts: list[str]) -> dict[str, float]:
     """Microseconds a character. Shared work falls to the first step that needs it."""
     docs: list = []
+    gc.collect()  # or else a full collection would fall to whichever step is running
+    gc.freeze()
     times = {"tokenizer": seconds(lambda: docs.extend(map(nlp.make_doc, texts)))}
     for name, pipe in nlp.pipeline:
         times[name] = seconds(partial(list, pipe.pipe(docs)))  # type: ignore[attr-defined]
@@ -143,6 +147,9 @@ def main(corpora: Path, details: bool = False) -> None:
         in_turn("`nlp.pipe`, case records, entities only", piped, batches)
     loaders = partial(in_new_process, "tcm_spacy"), partial(in_new_process, PEER)
     compare("`spacy.load` and a first text", *loaders, [[FIRST_TEXT]] * COMMAND_ROUNDS)
+    torch.set_num_threads(1)
+    for kind in ("case records", "hospital notes"):
+        in_turn(f"`nlp.pipe`, {kind}, on one core", piped, rounds(kind, ROUND_CHARACTERS))
     sizes = dict.fromkeys(unread, 2 * ROUND_CHARACTERS) | {"short queries": 2500}
     times = [by_component(nlp, take(unread[kind], size)) for kind, size in sizes.items()]
     print(f"\n| µs a character | {' | '.join(sizes)} |\n|---|{'--:|' * len(sizes)}")
