@@ -95,12 +95,16 @@ def _parse(
             yield text
 
     for number in count(1):
+        if (first := again.popleft() if again else next(source, None)) is None:
+            return
+        if '"' not in first and not padded and first != "\n":  # most rows, and quicker so
+            yield Line(number, first.removesuffix("\n").split(separator))
+            continue
+        again.appendleft(first)
         taken.clear()
         reader = csv.reader(feed(), delimiter=separator, strict=True, skipinitialspace=padded)
         try:
             cells = next(reader)
-        except StopIteration:
-            return
         except csv.Error:
             cells = None
         is_doubted = cells is not None and len(taken) > 1 and width > 0

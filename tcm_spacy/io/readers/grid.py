@@ -60,7 +60,7 @@ def grid_table(name: str, lines: Callable[[], Iterator[Line]], expected: Sequenc
                 order, held = again, []
             elif not is_total(own.values()):
                 held.append(_row(line, order, columns))
-                if len(columns) == 1 or not _could_be_title(line, title_shapes):
+                if len(own) > 1 or len(columns) == 1 or not _could_be_title(line, title_shapes):
                     yield from held
                     held = []
         yield from held
@@ -69,10 +69,11 @@ def grid_table(name: str, lines: Callable[[], Iterator[Line]], expected: Sequenc
 
 
 def _could_be_title(line: Line, shapes: set[str]) -> bool:
-    """Whether a row has one cell, which is formed like a title at the top of the table."""
-    title = line.own.get(0, "")
-    is_alone = line.filled == 1 and not line.problem and could_be_name(title)
-    return is_alone and bool(title) and shape(title) in shapes and not is_clinical([title])
+    """Whether a row's only cell is formed like a title at the top of the table."""
+    title = line.own.get(0)
+    if not title or line.problem or line.repeated or not could_be_name(title):
+        return False
+    return shape(title) in shapes and not is_clinical([title])
 
 
 def _row(line: Line, order: Sequence[str], columns: Sequence[str]) -> Row:

@@ -81,7 +81,8 @@ def _opens_with_complaint(line: str) -> bool:
 def rejoined(lines: Iterable[Line], header: Line) -> Iterator[Line]:
     """Join the pieces of each row whose text has line breaks, and no quotation marks around it."""
     texts = {at for at, name in header.own.items() if role_of(name) in ("text", "section")}
-    if min(header.own) in texts:  # a piece could not be told from a row with only its first cell
+    # In the first column, a piece could not be told from a row that has only its first cell.
+    if not texts or min(header.own) in texts:
         yield from lines
         return
     source = iter(lines)

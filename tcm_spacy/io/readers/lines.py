@@ -29,9 +29,11 @@ class Line(NamedTuple):
     def own(self) -> dict[int, str]:
         """The cells that were typed in this row, by their places."""
         return {
-            at: as_typed(cell).strip()
+            at: text
             for at, cell in enumerate(self.cells)
-            if not is_blank(cell) and at not in self.repeated
+            if (text := (cell if type(cell) is str else as_typed(cell)).strip())
+            or not is_blank(cell)
+            if at not in self.repeated
         }
 
 
