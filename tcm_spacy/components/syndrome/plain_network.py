@@ -5,7 +5,6 @@ their arithmetic.
 """
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 
 from tcm_spacy.components.syndrome.embedding import table_rows
@@ -20,7 +19,9 @@ def plain_outputs(network: SAML, features: Features) -> tuple[Floats, Floats]:
     """Return the log odds [record, element] and the attention [record, element, unit]."""
     scales = (features.counts.astype("f") ** -0.5).repeat(features.counts)
     vectors = features.sums(network.embed.weight.data, table_rows(network, features), scales)
-    votes = torch.nn.functional.gelu(vectors).numpy() @ network.queries.weight.data.numpy().T
+    # This is GELU. Torch's own prepares a new kernel for each size of input.
+    states = vectors.numpy() * (1 + (vectors * 0.5**0.5).erf_().numpy()) / 2
+    votes = states @ network.queries.weight.data.numpy().T
     scores = np.ascontiguousarray(features.padded(votes, _PADDING).swapaxes(1, 2))
     weights = entmax15(scores) if network.sparse else softmax(scores)
     lengths = np.maximum(features.lengths, SHORT_RECORD).astype("f")[:, None]

@@ -1,6 +1,5 @@
 """Rules for syndrome elements with their figures, and the rule that a record meets."""
 
-from collections import defaultdict
 from collections.abc import Set
 from dataclasses import dataclass
 from functools import cached_property
@@ -44,15 +43,18 @@ class RuleBook:
         return cls(**{**plain, "rules": [Rule(**rule) for rule in plain["rules"]]})
 
     @cached_property
-    def _conditions(self) -> dict[str, list[tuple[frozenset[str], Rule]]]:
-        by_element = defaultdict(list)
-        for rule in self.rules:
+    def _by_finding(self) -> dict[str, dict[str, list[tuple[int, frozenset[str]]]]]:
+        """For each element, the rank and the conditions of its rules, under their first one."""
+        index: dict[str, dict[str, list[tuple[int, frozenset[str]]]]] = {}
+        for rank, rule in enumerate(self.rules):
             # Two predicted elements must not explain each other.
             if not rule.given:
-                by_element[rule.element].append((frozenset(rule.words), rule))
-        return dict(by_element)
+                own = index.setdefault(rule.element, {}).setdefault(rule.words[0], [])
+                own.append((rank, frozenset(rule.words)))
+        return index
 
     def best_rule(self, element: str, facts: Set[str]) -> Rule | None:
         """The best rule for the element whose findings are all among those that are affirmed."""
-        met = (rule for needed, rule in self._conditions.get(element, ()) if needed <= facts)
-        return next(met, None)
+        index = self._by_finding.get(element, {})
+        met = [rank for fact in facts for rank, needed in index.get(fact, ()) if needed <= facts]
+        return self.rules[min(met)] if met else None
