@@ -137,21 +137,25 @@ commands:
     deps: ["${vars.runs}/depression_gated", "${vars.depression_cohort}"]
     outputs: ["${vars.runs}/depression"]
   - name: intent-teachers
-    help: Split the queries, and train S-BCN on BERT from several seeds
+    help: Split the queries, and train S-BCN on BERT from several seeds, a recurrent S-BCN from those, and plain BERT
     script:
       - python -m tcm_spacy.components.intent.training.convert ${vars.intent_data} ${vars.made}/intent --case-records ${vars.unlabelled} ${vars.intent_args}
       - python -m tcm_spacy.components.intent.training.teachers configs/intent_transformer.cfg ${vars.made}/intent ${vars.runs}/intent_teachers --encoder ${vars.bert} --count ${vars.intent_teachers} --gpu-id ${vars.gpu_id}
-    deps: ["${vars.made}/yian", "${vars.intent_data}", assets/labels/intent_remarks.jsonl, configs/intent_transformer.cfg]
-    outputs: ["${vars.runs}/intent_teachers"]
-  - name: intent
-    help: Let them teach the small S-BCN, calibrate it, and score it beside TF-IDF
-    script:
       - python -m tcm_spacy.components.intent.training.distil ${vars.made}/intent ${vars.runs}/intent_teachers --gpu-id ${vars.gpu_id}
-      - python -m spacy train configs/intent.cfg -o ${vars.runs}/intent_stage1 --paths.train ${vars.made}/intent/train.jsonl --paths.dev ${vars.made}/intent/tune.jsonl --gpu-id ${vars.gpu_id} --paths.distilled ${vars.made}/intent/distilled.jsonl --paths.char_vectors ${vars.bert} --components.tcm_intent.stage 1 --training.optimizer.learn_rate.total_steps 400
-      - python -m spacy train configs/intent.cfg -o ${vars.runs}/intent_stage2 --paths.train ${vars.made}/intent/train.jsonl --paths.dev ${vars.made}/intent/tune.jsonl --gpu-id ${vars.gpu_id} --paths.distilled ${vars.made}/intent/distilled.jsonl --paths.start_from ${vars.runs}/intent_stage1/model-last
-      - python -m tcm_spacy.components.intent.training.calibrate ${vars.made}/intent ${vars.runs}/intent_stage2/model-last ${vars.runs}/intent --added assets/labels/intent_added.jsonl
+      - python -m spacy train configs/intent_recurrent.cfg -o ${vars.runs}/intent_stage1 --paths.train ${vars.made}/intent/train.jsonl --paths.dev ${vars.made}/intent/tune.jsonl --gpu-id ${vars.gpu_id} --paths.distilled ${vars.made}/intent/distilled.jsonl --paths.char_vectors ${vars.bert} --components.tcm_intent.stage 1 --training.optimizer.learn_rate.total_steps 400
+      - python -m spacy train configs/intent_recurrent.cfg -o ${vars.runs}/intent_recurrent --paths.train ${vars.made}/intent/train.jsonl --paths.dev ${vars.made}/intent/tune.jsonl --gpu-id ${vars.gpu_id} --paths.distilled ${vars.made}/intent/distilled.jsonl --paths.start_from ${vars.runs}/intent_stage1/model-last
+      - python -m tcm_spacy.components.intent.training.ensemble ${vars.made}/intent ${vars.runs}/intent_recurrent/model-last --gpu-id ${vars.gpu_id}
+      - python -m spacy train configs/intent_plain_bert.cfg -o ${vars.runs}/intent_bert --paths.train ${vars.made}/intent/train.jsonl --paths.dev ${vars.made}/intent/tune.jsonl --gpu-id ${vars.gpu_id} --paths.distilled ${vars.made}/intent/model_labelled.jsonl --vars.encoder ${vars.bert} --vars.batch_size 32 --components.tcm_intent.consistency 0 --corpora.train.labelled_share 0.65 --training.optimizer.learn_rate.total_steps 550
+    deps: ["${vars.made}/yian", "${vars.intent_data}", assets/labels, configs/intent_transformer.cfg, configs/intent_recurrent.cfg, configs/intent_plain_bert.cfg]
+    outputs: ["${vars.runs}/intent_teachers", "${vars.runs}/intent_recurrent", "${vars.runs}/intent_bert"]
+  - name: intent
+    help: Let the last two and TF-IDF teach the light S-BCN, calibrate it, and score it beside TF-IDF
+    script:
+      - python -m tcm_spacy.components.intent.training.ensemble ${vars.made}/intent ${vars.runs}/intent_recurrent/model-last --transformer ${vars.runs}/intent_bert/model-last --gpu-id ${vars.gpu_id}
+      - python -m tcm_spacy.components.intent.training.student configs/intent.cfg ${vars.made}/intent ${vars.runs}/intent_student --embeddings ${vars.runs}/intent_recurrent/model-last
+      - python -m tcm_spacy.components.intent.training.calibrate ${vars.made}/intent ${vars.runs}/intent_student ${vars.runs}/intent --added assets/labels/intent_added.jsonl
       - python -m tcm_spacy.components.intent.training.evaluate ${vars.made}/intent ${vars.runs}/intent
-    deps: ["${vars.runs}/intent_teachers", assets/labels, configs/intent.cfg]
+    deps: ["${vars.runs}/intent_recurrent", "${vars.runs}/intent_bert", assets/labels, configs/intent.cfg]
     outputs: ["${vars.runs}/intent"]
   - name: assemble
     help: Put the trained components in the place of the default's

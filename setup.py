@@ -38,6 +38,7 @@ tcm_spacy.PhraseEncoder.v1 = tcm_spacy.components.depression:make_phrase_encoder
 tcm_spacy.BiLSTMCRF.v1 = tcm_spacy.components.entities:make_bilstm_crf
 tcm_spacy.BiLSTMSoftmax.v1 = tcm_spacy.components.entities:make_bilstm_softmax
 tcm_spacy.SiameseCapsules.v1 = tcm_spacy.components.intent:make_siamese_capsules
+tcm_spacy.LightCapsules.v1 = tcm_spacy.components.intent:make_light_capsules
 tcm_spacy.PooledClassifier.v1 = tcm_spacy.components.intent:make_pooled_classifier
 tcm_spacy.RPAGRU.v1 = tcm_spacy.components.quantities:make_rpa_gru
 tcm_spacy.GATM.v1 = tcm_spacy.components.quantities:make_gatm

@@ -18,7 +18,7 @@ from threadpoolctl import threadpool_limits
 
 from tcm_spacy.training.rows import read_rows
 
-_TRANSFORMER_SAMPLE = 4  # it reads every fourth query
+_TRANSFORMER_SAMPLE = 16  # it reads every sixteenth query
 
 
 def seconds(work: Callable[[], object]) -> float:

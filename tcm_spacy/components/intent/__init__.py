@@ -1,4 +1,4 @@
-"""The intent matcher, its two networks and its corpus reader."""
+"""The intent matcher, its networks and its corpus reader."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -14,12 +14,8 @@ from thinc.api import Model
 from tcm_spacy.components.intent import results as results
 
 _SMALL_MODEL = {
-    "@architectures": "tcm_spacy.SiameseCapsules.v1",
+    "@architectures": "tcm_spacy.LightCapsules.v1",
     "encoder": {"@architectures": "tcm_spacy.CharEmbed.v1"},
-    "hidden": 128,
-    "filters": 64,
-    "primary_capsules": 8,
-    "routed_capsules": 8,
 }
 
 
@@ -37,7 +33,7 @@ def make_intent(
     Args:
         nlp: The pipeline.
         name: The component's name.
-        model: The network, such as `tcm_spacy.SiameseCapsules.v1`.
+        model: The network, such as `tcm_spacy.LightCapsules.v1`.
         stage: What training compares: pairs of queries (1), or a query and each intent's name (2).
         consistency: The weight of a loss that makes two passes with different dropout agree.
         alternatives: How many further intents to report beside the best.
@@ -101,6 +97,53 @@ def _build_siamese_capsules(cfg: dict[str, Any], **sizes: Any) -> Any:
     from tcm_spacy.components.intent.model import SiameseCapsules
 
     return SiameseCapsules(width=cfg["width"], **sizes)
+
+
+@registry.architectures("tcm_spacy.LightCapsules.v1")
+def make_light_capsules(
+    encoder: Model,
+    filters: int = 160,
+    depth: int = 2,
+    primary_capsules: int = 8,
+    routed_capsules: int = 8,
+    capsule_dim: int = 16,
+    iterations: int = 2,
+    wording_width: int = 128,
+    dropout: float = 0.05,
+) -> Model:
+    """Build the default network: S-BCN that pools a query's characters before it routes capsules.
+
+    Args:
+        encoder: Gives a vector for each character.
+        filters: The number of filters in each convolution, which covers three characters.
+        depth: The number of convolutions.
+        primary_capsules: The number of capsules in the first layer.
+        routed_capsules: The number of capsules that they are routed to.
+        capsule_dim: The size of a capsule's vector.
+        iterations: The number of rounds of routing.
+        wording_width: The size of a second vector, which serves intents added from examples.
+        dropout: The dropout rate in training.
+    """
+    from tcm_spacy.core.networks import network_model
+
+    build = partial(
+        _build_light_capsules,
+        filters=filters,
+        depth=depth,
+        primary_capsules=primary_capsules,
+        routed_capsules=routed_capsules,
+        capsule_dim=capsule_dim,
+        iterations=iterations,
+        wording_width=wording_width,
+        dropout=dropout,
+    )
+    return network_model("light_capsules", build, encoder=encoder)
+
+
+def _build_light_capsules(cfg: dict[str, Any], **sizes: Any) -> Any:
+    from tcm_spacy.components.intent.light import LightCapsules
+
+    return LightCapsules(width=cfg["width"], **sizes)
 
 
 @registry.architectures("tcm_spacy.PooledClassifier.v1")

@@ -5,7 +5,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from tcm_spacy.core.nn.graphs import Graph, GraphModule
+from tcm_spacy.core.nn.graphs import Graph
 
 
 def squash(vectors: Tensor) -> Tensor:
@@ -31,7 +31,34 @@ def route(children: Tensor, transforms: Tensor, *, iterations: int) -> Tensor:
     return parents.transpose(0, 1)
 
 
-class CapsuleTower(GraphModule):
+def add_squash(graph: Graph, vectors: str) -> str:
+    """Add `squash` to an ONNX graph."""
+    length = graph.add("ReduceL2", vectors, axes=[-1])
+    # |v| / (1 + |v|²) in fewer operations. At a length of 0 it is 1 / inf, which is 0.
+    return graph.add("Div", vectors, graph.add("Add", length, graph.add("Reciprocal", length)))
+
+
+def add_routing(graph: Graph, children: str, transforms: Tensor, *, iterations: int) -> str:
+    """Add `route` to an ONNX graph, from one set of children [child, dim] to [parent, 1, dim]."""
+    add = graph.add
+    votes = add("MatMul", children, transforms.mT)  # [parent, child, dim]
+    total = add("ReduceSum", votes, [1])
+    parents = add_squash(graph, add("Mul", total, np.array(1 / len(transforms), np.float32)))
+    agreement = None
+    for _ in range(iterations - 1):
+        gain = add("com.microsoft.FusedMatMul", parents, votes, transB=1)
+        agreement = add("Add", agreement, gain) if agreement else gain
+        parents = add_squash(graph, add("MatMul", add("Softmax", agreement, axis=0), votes))
+    return parents
+
+
+def windows(rows: Tensor, size: int) -> Tensor:
+    """Put each row of [batch, char, width] beside its neighbours: [batch, char, size * width]."""
+    padded = F.pad(rows, (0, 0, size // 2, (size - 1) // 2))
+    return torch.cat([padded[:, i : i + rows.shape[1]] for i in range(size)], dim=-1)
+
+
+class CapsuleTower(nn.Module):
     """Turns the states of a text's characters into one vector."""
 
     def __init__(
@@ -55,52 +82,12 @@ class CapsuleTower(GraphModule):
     def forward(self, states: Tensor, mask: Tensor) -> Tensor:
         """Pool states [batch, char, width] into [batch, routed_capsules * capsule_dim]."""
         keep = mask[..., None]
-        if states.is_cpu and torch.is_inference_mode_enabled():
-            return torch.from_numpy(self.run(states=states.numpy(), keep=keep.float().numpy()))
-        features = self.convolution(self._windows(states * keep)).relu()
+        features = self.convolution(windows(states * keep, self.window)).relu()
         primary = squash(self.primary(features).unflatten(-1, (-1, self.capsule_dim)))
-        children = self._windows(primary.flatten(2) * keep).flatten(0, 1)
+        children = windows(primary.flatten(2) * keep, self.window).flatten(0, 1)
         parents = route(
             children.unflatten(-1, (-1, self.capsule_dim)),
             self.transforms,
             iterations=self.iterations,
         )
         return (parents.reshape(*mask.shape, -1) * keep).sum(1) / keep.sum(1)
-
-    def _windows(self, rows: Tensor) -> Tensor:
-        """Each row of [batch, char, width] beside its neighbours: [batch, char, window * width]."""
-        padded = F.pad(rows, (0, 0, self.window // 2, (self.window - 1) // 2))
-        return torch.cat([padded[:, i : i + rows.shape[1]] for i in range(self.window)], dim=-1)
-
-    def export(self) -> tuple[Graph, str]:
-        """The same steps as `forward` and `route`."""
-        graph = Graph(states="float32", keep="float32")
-        add, transforms, dim = graph.add, self.transforms, self.capsule_dim
-
-        def squashed(vectors: str) -> str:
-            squared = add("MatMul", add("Mul", vectors, vectors), np.ones((dim, 1), np.float32))
-            spread = add("Add", squared, np.ones(1, np.float32))
-            return add("Mul", vectors, add("Div", add("Sqrt", squared), spread))
-
-        def swapped(vectors: str) -> str:
-            return add("Transpose", vectors, perm=[1, 0, 2])
-
-        windows = graph.windows(add("Mul", "states", "keep"), self.window, axis=1)
-        primary = graph.linear(add("Relu", graph.linear(windows, self.convolution)), self.primary)
-        primary = squashed(add("Reshape", primary, [0, 0, -1, dim]))
-        primary = add("Mul", add("Reshape", primary, [0, 0, -1]), "keep")
-        count = self.window * self.primary.out_features // dim
-        children = add("Reshape", graph.windows(primary, self.window, axis=1), [-1, count, dim])
-        columns = add("Transpose", children, perm=[0, 2, 1])
-        shared = add("ReduceSum", children, [1], keepdims=0)
-        parents = squashed(add("MatMul", shared, transforms.mT / len(transforms)))
-        agreement = None
-        for _ in range(self.iterations - 1):
-            gain = add("MatMul", swapped(add("MatMul", parents, transforms)), columns)
-            agreement = add("Add", agreement, gain) if agreement else gain
-            coupled = add("MatMul", add("Softmax", agreement, axis=1), children)
-            parents = squashed(add("MatMul", swapped(coupled), transforms.mT))
-        shape = add("Concat", add("Shape", "keep", end=2), [-1], axis=0)
-        kept = add("Mul", add("Reshape", swapped(parents), shape), "keep")
-        total, length = (add("ReduceSum", rows, [1], keepdims=0) for rows in (kept, "keep"))
-        return graph, add("Div", total, length)

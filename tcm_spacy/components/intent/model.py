@@ -24,10 +24,12 @@ class Vectors(NamedTuple):
 
 
 class SiameseCapsules(nn.Module):
+    """The paper's network, which routes capsules at every character and then takes their mean."""
+
     def __init__(
         self, *, width: int, hidden: int, wording_width: int, dropout: float, **capsules: int
     ) -> None:
-        """`hidden` sizes a BiLSTM for encoders that know no context; 0 leaves it out."""
+        """`make_siamese_capsules` explains the sizes."""
         super().__init__()
         self.dropout = nn.Dropout(dropout)
         self.context = BiRNN(input_width=width, hidden=hidden) if hidden else None
@@ -40,7 +42,7 @@ class SiameseCapsules(nn.Module):
 
         Without `wording`, that vector has no columns, which saves time where it is not read.
         """
-        mask = _mask(rows, lengths)
+        mask = length_mask(rows, lengths)
         states = self.dropout(rows)
         if self.context is not None:
             states = self.context(states, lengths)
@@ -65,14 +67,15 @@ class PooledClassifier(nn.Module):
         self.output = nn.Linear(width, n_labels)
 
     def forward(self, rows: Tensor, lengths: Tensor, *, wording: bool = True) -> Vectors:
-        pooled = _mean(self.dropout(rows), _mask(rows, lengths))
+        pooled = _mean(self.dropout(rows), length_mask(rows, lengths))
         return Vectors(pooled, F.normalize(pooled))
 
     def logits(self, queries: Tensor, names: Tensor) -> Tensor:
         return self.output(queries)
 
 
-def _mask(rows: Tensor, lengths: Tensor) -> Tensor:
+def length_mask(rows: Tensor, lengths: Tensor) -> Tensor:
+    """For padded rows [text, char, width], whether each [text, char] is a real character."""
     return torch.arange(rows.shape[1], device=rows.device) < lengths[:, None]
 
 

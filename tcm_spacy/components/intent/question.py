@@ -19,6 +19,7 @@ _CUE = re.compile(
 _SENTENCE_END = re.compile(f"[{FULL_STOPS};\n]+")
 _PAUSE = re.compile("[,. ]")
 _HAN = re.compile(f"[{HAN}]")
+_PLAIN_SENTENCE = re.compile(f"[a-z0-9]*[{HAN}][{HAN}a-z0-9,、]*[?]?")
 
 
 class Candidate(NamedTuple):
@@ -47,6 +48,9 @@ def plain(text: str) -> str:
 
 def find_candidate(text: str) -> Candidate | None:
     """Take a short text whole. Of a long one, take the closing question, or else the opening."""
+    if len(text) <= QUERY_CHARS // 2 and _PLAIN_SENTENCE.fullmatch(query := fold(text)):
+        # The commonest case, for which the steps below give the same result far more slowly.
+        return Candidate(query, query, 0, len(text), True)
     first, last = len(text) - len(text.lstrip()), len(text.rstrip())
     if last - first <= TAIL_CHARS:
         return _candidate_in(text, first, last, is_whole=True)

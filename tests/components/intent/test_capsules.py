@@ -3,7 +3,8 @@ import math
 import pytest
 import torch
 
-from tcm_spacy.components.intent.capsules import CapsuleTower, route, squash
+from tcm_spacy.components.intent.capsules import route, squash
+from tcm_spacy.components.intent.light import LightCapsules
 from tcm_spacy.components.intent.losses import query_pair_loss
 from tcm_spacy.components.intent.model import SiameseCapsules
 
@@ -63,12 +64,27 @@ def test_stage_one_asks_for_cosine_one_within_an_intent_and_zero_across():
     assert query_pair_loss(torch.eye(2)[[0, 1, 0]], targets) == pytest.approx(4 / 6)
 
 
-@pytest.mark.parametrize(("window", "iterations"), [(1, 1), (2, 2), (3, 3)])
-def test_prediction_agrees_with_the_torch_definition(window, iterations):
+def light_network(depth=2, iterations=3):
     torch.manual_seed(0)
-    sizes = {"primary_capsules": 3, "routed_capsules": 2, "capsule_dim": 4, "filters": 8}
-    tower = CapsuleTower(width=6, window=window, iterations=iterations, **sizes)
-    states, mask = torch.randn(3, 9, 6), torch.arange(9) < torch.tensor([[9], [1], [4]])
-    expected = tower(states, mask)
-    with torch.inference_mode():
-        torch.testing.assert_close(tower(states, mask), expected)
+    sizes = {"primary_capsules": 3, "routed_capsules": 2, "capsule_dim": 4, "wording_width": 4}
+    return LightCapsules(
+        width=6, filters=8, depth=depth, iterations=iterations, dropout=0.0, **sizes
+    )
+
+
+def test_the_light_network_ignores_padding():
+    network = light_network()
+    rows, lengths = torch.randn(3, 9, 6), torch.tensor([9, 1, 4])
+    together = network(rows, lengths)
+    for index, length in enumerate(lengths):
+        alone = network(rows[index : index + 1, :length], length[None])
+        torch.testing.assert_close(alone.intent[0], together.intent[index])
+
+
+@pytest.mark.parametrize(("depth", "iterations", "length"), [(1, 1, 5), (2, 2, 1), (3, 3, 9)])
+def test_the_graph_agrees_with_the_torch_definition(depth, iterations, length):
+    network = light_network(depth, iterations)
+    rows, names = torch.randn(length, 6), torch.randn(8, 5)
+    expected = (network(rows[None], torch.tensor([length])).intent[0] @ names).softmax(-1)
+    found = network.run(rows=rows.numpy(), names=names.numpy())
+    torch.testing.assert_close(torch.from_numpy(found), expected, atol=0.01, rtol=0)

@@ -1,15 +1,22 @@
+from pathlib import Path
+
 import pytest
 import spacy
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tcm_spacy import add_intent, remove_intent, to_record
+from tcm_spacy.components.intent.gate import features, log_odds
+from tcm_spacy.components.intent.ngrams import Ngrams
 from tcm_spacy.components.intent.question import QUERY_CHARS, find_candidate, plain
+from tcm_spacy.training.rows import read_rows
 
 STORY = (
     "我今年五十六岁，三年前体检发现血压偏高，一直没有重视。最近两个月经常头晕，早上起来尤其明显，"
     "晚上睡不好，饭量也小了。上周去社区量了血压，医生给开了药。"
 )
+# Written and labelled by a language model, and never trained on.
+UNSEEN = read_rows(Path(__file__).with_name("unseen_queries.jsonl"))
 INVOICES = ["怎么申请发票", "我需要一张发票", "发票在哪里领"]
 
 
@@ -64,7 +71,8 @@ def test_what_is_no_query_gets_null(nlp, text):
 
 def test_the_network_never_reads_a_case_record(own, monkeypatch):
     own("失眠怎么办")
-    monkeypatch.setattr(own.get_pipe("tcm_intent").network, "forward", None)
+    for method in ("forward", "run"):
+        monkeypatch.setattr(own.get_pipe("tcm_intent").network, method, None)
     assert own("胃脘胀痛三月，舌红苔黄腻，脉滑数。治宜清热化湿。" * 20)._.intent is None
 
 
@@ -86,6 +94,11 @@ def test_the_query_is_the_folded_text_between_its_bounds(text):
     if found := find_candidate(text):
         assert found.query == plain(text[found.start : found.end])
         assert 0 < len(found.query) <= QUERY_CHARS
+
+
+@given(st.text("头痛吗怎么办，、？Ａ1", max_size=40))
+def test_a_closing_blank_does_not_change_the_query(text):
+    assert find_candidate(text) == find_candidate(text + " " * QUERY_CHARS)
 
 
 def test_cats_are_left_to_others(nlp):
@@ -167,19 +180,47 @@ def test_adding_needs_a_trained_matcher():
         add_intent(pipeline, "索要发票", INVOICES)
 
 
-def test_a_plain_query_needs_no_network_and_gets_the_networks_label(monkeypatch):
-    nlp = spacy.blank("zh")
-    matcher = nlp.add_pipe("tcm_intent", source=spacy.load("tcm_spacy"))
-    queries = ["做胃镜多少钱", "枸杞的功效与作用", "北京哪家医院看皮肤病好"]
-    expected = [matcher.labels[at] for at in matcher.probabilities(queries).argmax(dim=1)]
-    monkeypatch.setattr(matcher, "embed", None)
-    assert [nlp(query)._.intent.label for query in queries] == expected
-
-
 @pytest.mark.parametrize(
     "text", ["我这两天肚子老是疼，还拉肚子", "孩子晚上总是咳嗽，吃了药也不见好"]
 )
-def test_a_patients_own_story_is_a_query(text):
-    nlp = spacy.blank("zh")
-    nlp.add_pipe("tcm_intent", source=spacy.load("tcm_spacy"))
-    assert nlp(text)._.intent.label in ("病情诊断", "治疗方案")
+def test_a_patients_own_story_is_a_query(own, text):
+    assert own(text)._.intent.label in ("病情诊断", "治疗方案")
+
+
+def test_a_plain_query_needs_no_network_and_gets_the_networks_label(own, monkeypatch):
+    matcher = own.get_pipe("tcm_intent")
+    queries = ["做胃镜多少钱", "枸杞的功效与作用", "北京哪家医院看皮肤病好"]
+    expected = [matcher.labels[at] for at in matcher.probabilities(queries).argmax(dim=1)]
+    monkeypatch.setattr(matcher.network, "run", None)
+    assert [doc._.intent.label for doc in own.pipe(queries)] == expected
+
+
+def test_accuracy_on_unseen_queries(own):
+    found = [doc._.intent for doc in own.pipe(row["text"] for row in UNSEEN)]
+    right = [one and one.label == row["label"] for one, row in zip(found, UNSEEN, strict=True)]
+    assert right.count(True) >= 0.85 * len(UNSEEN)
+
+
+def test_a_batch_of_any_texts_gets_the_scores_of_the_torch_network(own, monkeypatch):
+    texts = [row["text"] for row in UNSEEN] + ["失眠怎么办"] * 40
+    texts += [
+        STORY + "吃二甲双胍好吗？",
+        " 血压１５０/９５\n高吗",
+        "<p>胃炎怎么治</p>",
+        "头痛\0怎么办",
+    ]
+    matcher = own.get_pipe("tcm_intent")
+    monkeypatch.delitem(matcher.tables, "early_exit")
+    for doc in own.pipe(texts):
+        intent = doc._.intent
+        scores = matcher.probabilities([plain(doc.text[intent.start : intent.end])])[0]
+        expected = scores[matcher.labels.index(intent.label)].item()
+        assert intent.score == pytest.approx(expected, abs=0.03)
+        assert intent == own(doc.text)._.intent
+
+
+@given(st.lists(st.text("头痛吗怎么办,。? 17", min_size=1, max_size=30), min_size=1, max_size=5))
+def test_the_gate_scores_a_batch_by_the_features_that_it_was_trained_on(nlp, sentences):
+    weights = nlp.get_pipe("tcm_intent").tables["gate"]
+    expected = [weights[ids] @ values + weights[-1] for ids, values in map(features, sentences)]
+    assert log_odds(weights, sentences, Ngrams(sentences)) == pytest.approx(expected, abs=1e-4)

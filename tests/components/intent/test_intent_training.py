@@ -7,19 +7,21 @@ from spacy.cli.train import train
 from spacy.training import Example
 
 from tcm_spacy import add_intent
-from tcm_spacy.components.intent.training import distil
+from tcm_spacy.components.intent.training import distil, ensemble
 from tcm_spacy.components.intent.training.calibrate import calibrate
 from tcm_spacy.components.intent.training.convert import convert
 from tcm_spacy.components.intent.training.evaluate import calibration_error
 from tcm_spacy.components.intent.training.rows import read_labelled
 from tcm_spacy.components.intent.training.sources import Sources
-from tcm_spacy.training.rows import read_rows
+from tcm_spacy.components.intent.training.student import train_student
+from tcm_spacy.training.held_out import digest
+from tcm_spacy.training.rows import read_rows, write_rows
 
 ROOT = Path(__file__).parents[3]
 SAMPLE = ROOT / "assets/samples/intents.csv"
 RECORDS = ["胃脘胀痛三月，舌红苔黄腻，脉滑数。", "咳嗽痰多，苔白，脉浮。予止嗽散三剂。"]
+RECURRENT = "intent_recurrent.cfg"
 SMALL = {
-    "components.tcm_intent.model.hidden": 16,
     "components.tcm_intent.model.dropout": 0.0,
     "components.tcm_intent.model.encoder.bigram_rows": 500,
     "components.tcm_intent.model.encoder.char_width": 16,
@@ -45,8 +47,9 @@ def data(tmp_path_factory):
 @pytest.fixture(scope="module")
 def stages(data, tmp_path_factory):
     runs = tmp_path_factory.mktemp("runs")
-    first = trained("intent.cfg", data, runs / "1", 30, {**SMALL, "components.tcm_intent.stage": 1})
-    second = trained("intent.cfg", data, runs / "2", 25, {**SMALL, "paths.start_from": str(first)})
+    small = {**SMALL, "components.tcm_intent.model.hidden": 16}
+    first = trained(RECURRENT, data, runs / "1", 30, {**small, "components.tcm_intent.stage": 1})
+    second = trained(RECURRENT, data, runs / "2", 25, {**small, "paths.start_from": str(first)})
     return first, second
 
 
@@ -67,7 +70,7 @@ def test_stage_two_learns_the_names(stages):
 def test_held_out_queries_stay_out_of_all_training_files(tmp_path):
     rows = read_labelled(SAMPLE)
     texts = [row["text"] + "？" for row in rows]
-    convert(Sources(rows, texts, test=rows[:3]), tmp_path)
+    convert(Sources(rows, texts, test=rows[:3], written=rows), tmp_path)
     found = {
         name: {row["text"].rstrip("?") for row in read_rows(tmp_path / f"{name}.jsonl")}
         for name in ("train", "tune", "test", "unlabelled")
@@ -76,17 +79,33 @@ def test_held_out_queries_stay_out_of_all_training_files(tmp_path):
     assert len(set().union(*found.values())) == sum(map(len, found.values()))
 
 
-def test_a_student_learns_from_a_teachers_labels(data, stages, tmp_path):
+def test_a_student_learns_from_a_teachers_labels(data, stages):
     unlabelled = read_rows(data / "unlabelled.jsonl")
     labels, scores = distil.teacher_probabilities(stages[1], [row["text"] for row in unlabelled])
     # With the teacher's labels rotated, only they can explain what the student learns.
     rotated = labels[1:] + labels[:1]
-    distil.write_distilled(data, distil.labelled_rows(unlabelled, rotated, scores))
-    settings = {**SMALL, "paths.distilled": str(data / "distilled.jsonl"), "vars.batch_size": 48}
-    student = spacy.load(trained("intent.cfg", data, tmp_path, 50, settings))
+    ensemble.write_ensemble(data, unlabelled, rotated, scores, {})
+    settings = {**SMALL, "vars.batch_size": 48, "training.optimizer.learn_rate.total_steps": 80}
+    settings["training.optimizer.learn_rate.initial_rate"] = 0.005
+    student = train_student(ROOT / "configs/intent.cfg", data, stages[1], settings)
     found = [doc._.intent.label for doc in student.pipe(row["text"] for row in unlabelled)]
     agreed = [label == rotated[best] for label, best in zip(found, scores.argmax(1), strict=True)]
     assert sum(agreed) > 0.6 * len(agreed)
+
+
+def test_queries_that_measure_speed_are_not_trained_on(tmp_path):
+    texts = ["咽炎怎么治疗", "耳鸣挂哪个科"]
+    convert(Sources(read_labelled(SAMPLE), texts, unread=["耳鸣挂哪个科？"]), tmp_path, altered=0)
+    assert [row["text"] for row in read_rows(tmp_path / "unlabelled.jsonl")] == texts[:1]
+
+
+def test_a_label_given_by_digest_gets_half_of_the_say(data, stages, tmp_path):
+    pointers = tmp_path / "labels.jsonl"
+    write_rows(pointers, [{"digest": digest("咽炎怎么治疗"), "label": "医疗费用"}])
+    ensemble.main(data, stages[1], stages[1], doubtful=10, labels=pointers)
+    (row,) = read_rows(data / "model_labelled.jsonl")
+    assert row["cats"]["医疗费用"] == pytest.approx(0.5, abs=0.1)
+    assert row["cats"]["治疗方案"] == pytest.approx(0.5, abs=0.1)
 
 
 def test_calibration_adds_a_gate_that_is_saved(data, stages, tmp_path):

@@ -1,4 +1,4 @@
-"""Finish a trained matcher: its linear path, gate and temperature, and added intents' scores.
+"""Finish a trained matcher: its gate, early exit and temperature, and added intents' scores.
 
 python -m tcm_spacy.components.intent.training.calibrate DATA MODEL OUT [--added FILE]
 """
@@ -18,8 +18,8 @@ from tcm_spacy.components.intent.component import IntentMatcher, trained_matcher
 from tcm_spacy.components.intent.examples import evidence
 from tcm_spacy.components.intent.keywords import fit_rarity
 from tcm_spacy.components.intent.question import find_candidate
+from tcm_spacy.components.intent.training.early_exit import fit_early_exit
 from tcm_spacy.components.intent.training.gate import fit_gate
-from tcm_spacy.components.intent.training.linear import fit_linear_path
 from tcm_spacy.components.intent.training.rows import read_labelled
 from tcm_spacy.core.extras import needs
 from tcm_spacy.training.command import run
@@ -29,6 +29,7 @@ from tcm_spacy.training.saving import save_pipeline
 # The share of all queries that an added intent is taken to have.
 ADDED_PRIOR = 0.04
 _EPISODE_SHOTS = (1, 1, 2, 2, 3, 3, 4, 5, 6)
+_LABELLED_REPEATS = 3  # beside the queries that the teachers labelled
 _CLUSTERS = 256
 _KEPT_ENTRIES = 384
 
@@ -108,10 +109,10 @@ def calibrate(matcher: IntentMatcher, data: Path, added: Path | None) -> None:
     labelled = folded(read_rows(data / "train.jsonl"))
     train = [row["text"] for row in labelled]
     unlabelled = [row["text"] for row in real]
-    if (distilled := data / "distilled.jsonl").exists():
-        queries = set(unlabelled)
-        taught = {row["text"]: row for row in read_rows(distilled) if row["text"] in queries}
-        fit_linear_path(matcher, labelled, list(taught.values()), tune)
+    if (ensemble := data / "ensemble.jsonl").exists():
+        known = [{"text": row["text"], "cats": {row["label"]: 1.0}} for row in labelled]
+        rows = read_rows(ensemble) + known * _LABELLED_REPEATS
+        matcher.tables["early_exit"] = fit_early_exit(rows, matcher.trained_labels)
     matcher.cfg["temperature"] = fit_temperature(matcher, tune)
     matcher.tables["rarity"] = fit_rarity(train + unlabelled)
     matcher.tables.update(fit_usual(matcher, train))

@@ -3,7 +3,8 @@
 python -m tcm_spacy.components.intent.training.convert SOURCE OUT
 
 Writes train, tune (a slice of train, for choosing and calibrating), test, new_intents,
-unlabelled (real queries, then altered ones, for a teacher to label), paraphrases and statements.
+paraphrases, statements, and unlabelled. The last is for the teachers to label: it has real queries,
+then written ones with their writer's label, then altered ones.
 """
 
 import random
@@ -20,7 +21,7 @@ from tcm_spacy.training.held_out import digest, is_test_text, letters
 from tcm_spacy.training.rows import Row, write_rows
 
 TUNE_EVERY = 12
-ALTERED_PER_LABELLED = 24
+ALTERED_PER_LABELLED = 18
 STATEMENTS_A_FILE = 5000
 
 
@@ -63,13 +64,18 @@ def _unlabelled(sources: Sources, train: list[Row], taken: set[str], each: int) 
         return True
 
     real = [_query(text) for text in sources.unlabelled if is_new(text)]
-    seeds = [query for row in train if (query := _query(row["text"]))]
+    written = [
+        {"text": _query(row["text"]), "real": False, "label": row["label"]}
+        for row in sources.written
+        if is_new(row["text"])
+    ]
+    seeds = [query for row in train + written if (query := _query(row["text"]))]
     variations = Variations(seeds + real[: len(seeds) // 2], rng)
     altered = (
         variations.altered(rng.choice(real if real and rng.random() < 0.2 else seeds))
         for _ in range(each * len(seeds))
     )
-    rows = [{"text": text, "real": True} for text in real]
+    rows = [{"text": text, "real": True} for text in real] + written
     rows += [{"text": _query(text), "real": False} for text in altered if is_new(text)]
     return rows
 
@@ -84,6 +90,7 @@ def convert(sources: Sources, out: Path, altered: int = ALTERED_PER_LABELLED) ->
     ]
     train, tune = split_queries(labelled)
     held_out |= {_key(row["text"]) for row in tune + sources.new_intents}
+    held_out |= set(map(_key, sources.unread)) - {""}
     taken = held_out | {_key(row["text"]) for row in train}
     files = {
         "train": train,
@@ -111,9 +118,11 @@ def main(
     altered: int = typer.Option(ALTERED_PER_LABELLED, min=0, help="For each labelled query."),
     case_records: Path = typer.Option("runs/corpus/yian/train.jsonl", help="For the corpora."),
     remarks: Path = typer.Option("assets/labels/intent_remarks.jsonl", help="For the corpora."),
+    written: Path = typer.Option("assets/labels/intent_written.jsonl", help="For the corpora."),
 ) -> None:
     if source.is_dir():
         sources = public_sources(source, _statements([case_records, remarks, *statements]))
+        sources.written = read_labelled(written)
     else:
         sources = Sources(read_labelled(source), statements=_statements(statements))
     sources.unlabelled += read_texts(unlabelled)

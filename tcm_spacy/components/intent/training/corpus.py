@@ -27,7 +27,7 @@ class IntentCorpus:
         self.path, self.distilled, self.labelled_share = path, distilled, labelled_share
 
     @cached_property
-    def _rows(self) -> list[Row]:
+    def rows(self) -> list[Row]:
         if self.path is None:
             raise ValueError("No intent file is set: give --paths.train and --paths.dev.")
         labelled = read_labelled(Path(self.path))
@@ -41,7 +41,7 @@ class IntentCorpus:
         return rows * max(1, round(wanted / len(rows))) + distilled
 
     def __call__(self, nlp: Language) -> Iterator[Example]:
-        for row in random.sample(self._rows, len(self._rows)):
+        for row in random.sample(self.rows, len(self.rows)):
             doc = nlp.make_doc(row["text"])
             GOLD_INTENTS.write(doc, row["cats"])
             if row.get("paraphrase"):

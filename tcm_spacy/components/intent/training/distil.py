@@ -3,7 +3,7 @@
 python -m tcm_spacy.components.intent.training.distil DATA TEACHERS [--gpu-id 0]
 
 Writes two files in DATA. self_training.jsonl, for a transformer, has the real queries and as many
-altered ones. distilled.jsonl, for the student, has them all, some with a paraphrase.
+others. distilled.jsonl, for the recurrent network, has them all, some with a paraphrase.
 """
 
 import random
@@ -19,12 +19,9 @@ from tcm_spacy.components.intent.component import trained_matcher
 from tcm_spacy.components.intent.question import plain
 from tcm_spacy.components.intent.training.variations import Variations
 from tcm_spacy.training.command import run, use_device
-from tcm_spacy.training.held_out import digest
 from tcm_spacy.training.rows import Row, read_rows, write_rows
 
 PARAPHRASED_SHARE = 0.3
-# The queries that were labelled by reading are the doubtful ones, so the teachers keep a say.
-_READ_LABEL_SHARE, _READ_LABEL_REPEATS = 0.65, 6
 
 
 def teacher_probabilities(teacher: Path, texts: Sequence[str]) -> tuple[list[str], NDArray]:
@@ -40,30 +37,13 @@ def labelled_rows(unlabelled: list[Row], labels: list[str], probabilities: NDArr
     ]
 
 
-def with_read_labels(rows: list[Row], pointers: Path) -> list[Row]:
-    """Blend the labels of a file into the teachers' probabilities, and repeat those queries.
-
-    The file's rows are {"digest", "label"}.
-    """
-    labels = {row["digest"]: row["label"] for row in read_rows(pointers)}
-    blended: list[Row] = []
-    for row in rows:
-        if (label := labels.get(digest(row["text"]))) in row["cats"]:
-            cats = {name: (1 - _READ_LABEL_SHARE) * p for name, p in row["cats"].items()}
-            cats[label] += _READ_LABEL_SHARE
-            blended += [{**row, "cats": cats}] * _READ_LABEL_REPEATS
-        else:
-            blended.append(row)
-    return blended
-
-
 def write_self_training(data: Path, unlabelled: list[Row], rows: list[Row]) -> None:
     real = sum(row["real"] for row in unlabelled)
     write_rows(data / "self_training.jsonl", rows[: 2 * real or None])
 
 
-def write_distilled(data: Path, rows: list[Row]) -> None:
-    """A paraphrase is the query, or a human rewording of it, with its topics changed."""
+def with_paraphrases(data: Path, rows: list[Row]) -> list[Row]:
+    """Give some rows a "paraphrase": the query, or a human rewording of it, with other topics."""
     rng = random.Random(0)
     reworded = {}
     for pair in read_rows(data / "paraphrases.jsonl"):
@@ -76,13 +56,12 @@ def write_distilled(data: Path, rows: list[Row]) -> None:
         text = reworded.get(row["text"]) or row["text"]
         return {**row, "paraphrase": variations.with_other_topics(text)}
 
-    write_rows(data / "distilled.jsonl", map(with_paraphrase, rows))
+    return [with_paraphrase(row) for row in rows]
 
 
 def main(
     data: Path = typer.Argument(help="The folder that `convert` wrote."),
     teachers: Path = typer.Argument(help="A pipeline, or a folder of training runs."),
-    labels: Path = typer.Option("assets/labels/intent_queries.jsonl", help="For the corpora."),
     gpu_id: int = -1,
 ) -> None:
     use_device(gpu_id)
@@ -94,7 +73,7 @@ def main(
         raise ValueError("The teachers were trained on different intents.")
     rows = labelled_rows(unlabelled, answers[0][0], np.mean([p for _, p in answers], axis=0))
     write_self_training(data, unlabelled, rows)
-    write_distilled(data, with_read_labels(rows, labels) if labels.exists() else rows)
+    write_rows(data / "distilled.jsonl", with_paraphrases(data, rows))
 
 
 if __name__ == "__main__":

@@ -11,8 +11,11 @@ import numpy as np
 import spacy
 import typer
 
+from tcm_spacy.components.intent.embedding import training_query
 from tcm_spacy.components.intent.results import Intent
-from tcm_spacy.core.extras import needs
+from tcm_spacy.components.intent.training.calibrate import folded
+from tcm_spacy.components.intent.training.ensemble import with_labels
+from tcm_spacy.components.intent.training.tfidf import fit_tfidf
 from tcm_spacy.training.command import run, use_device
 from tcm_spacy.training.rows import Row, read_rows
 
@@ -37,29 +40,26 @@ def figures(intents: list[Intent | None], rows: list[Row]) -> dict[str, float]:
     }
 
 
-def tfidf_accuracy(train: list[Row], test: list[Row]) -> float:
-    with needs("train"):
-        from sklearn.feature_extraction.text import TfidfVectorizer
-        from sklearn.pipeline import make_pipeline
-        from sklearn.svm import LinearSVC
-
-    model = make_pipeline(
-        TfidfVectorizer(analyzer="char", ngram_range=(1, 3), sublinear_tf=True),
-        LinearSVC(random_state=0),
+def tfidf_accuracy(train: list[Row], model_labelled: list[Row], test: list[Row]) -> float:
+    found = fit_tfidf(folded(train), model_labelled).predict(
+        [training_query(row["text"]) for row in test]
     )
-    model.fit([row["text"] for row in train], [row["label"] for row in train])
-    return model.score([row["text"] for row in test], [row["label"] for row in test])
+    return float(np.mean(found == [row["label"] for row in test]))
 
 
 def main(
     data: Path = typer.Argument(help="The folder that `convert` wrote."),
     models: list[str] = typer.Argument(),
+    labels: Path = typer.Option("assets/labels/intent_queries.jsonl", help="For the corpora."),
     gpu_id: int = -1,
 ) -> None:
     use_device(gpu_id)
     rows = read_rows(data / "test.jsonl") or read_rows(data / "tune.jsonl")
-    baseline = tfidf_accuracy(read_rows(data / "train.jsonl"), rows)
-    print(f"{len(rows)} queries. TF-IDF + SVM: accuracy {baseline:.3f}")
+    train = read_rows(data / "train.jsonl")
+    queries = with_labels(read_rows(data / "unlabelled.jsonl"), labels)
+    alone = tfidf_accuracy(train, [], rows)
+    helped = tfidf_accuracy(train, [row for row in queries if "label" in row], rows)
+    print(f"{len(rows)} queries. TF-IDF + SVM: {alone:.3f}; with model-labelled ones: {helped:.3f}")
     for model in models:
         nlp = spacy.load(model, enable=["tcm_intent"])
         found = figures([doc._.intent for doc in nlp.pipe(row["text"] for row in rows)], rows)

@@ -7,7 +7,8 @@ from collections import Counter
 from pathlib import Path
 
 from tcm_spacy.components.intent.component import IntentMatcher
-from tcm_spacy.components.intent.gate import is_query
+from tcm_spacy.components.intent.gate import are_queries
+from tcm_spacy.components.intent.ngrams import Ngrams
 from tcm_spacy.components.intent.question import find_candidate
 from tcm_spacy.components.intent.results import INTENT
 from tcm_spacy.components.intent.training.calibrate import fit_temperature, fit_usual, folded
@@ -32,9 +33,9 @@ _FEWEST_TO_CALIBRATE = 50
 
 
 def _gate_fits(matcher: IntentMatcher, rows: list[Row]) -> bool:
-    gate = matcher.tables.get("gate")
     found = [candidate for row in rows if (candidate := find_candidate(row["text"]))]
-    return gate is None or sum(is_query(gate, one) for one in found) >= _GATE_PASSES * len(found)
+    passed = are_queries(matcher.tables.get("gate"), found, Ngrams([one.asking for one in found]))
+    return sum(passed) >= _GATE_PASSES * len(found)
 
 
 def fine_tune_intent(

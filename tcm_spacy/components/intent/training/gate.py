@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from tcm_spacy.components.intent.gate import BUCKETS, features, log_odds
+from tcm_spacy.components.intent.gate import features, log_odds
+from tcm_spacy.components.intent.ngrams import BUCKETS, Ngrams
 from tcm_spacy.components.intent.question import find_candidate, has_cue, plain
 from tcm_spacy.core.extras import needs
 from tcm_spacy.text.sentences import FULL_STOPS
@@ -98,7 +99,8 @@ def fit_gate(
     """
     seen = [query for index, query in enumerate(labelled) if index % 3]
     trial = _fit(seen, unlabelled, statements)
-    odds = [log_odds(trial, sentence) for sentence in _asking(labelled[::3])]
+    unseen = _asking(labelled[::3])
+    odds = log_odds(trial, unseen, Ngrams(unseen))
     weights = _fit(labelled, unlabelled, statements)
     weights[-1] -= min(0.0, np.quantile(odds, _MOST_QUERIES_DROPPED))
     return weights

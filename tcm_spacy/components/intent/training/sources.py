@@ -13,7 +13,11 @@ _NOT_INTENTS = ("多问", "无法确定")
 
 @dataclass
 class Sources:
-    """Rows are {"text", "label"}. Statements are texts that ask nothing."""
+    """The texts to learn from and to measure on. Rows are {"text", "label"}.
+
+    Statements are texts that ask nothing. `written` has queries that a language model wrote and
+    labelled. `unread` has queries that must stay out of training, since they measure speed.
+    """
 
     labelled: list[Row]
     unlabelled: list[str] = field(default_factory=list)
@@ -21,10 +25,12 @@ class Sources:
     statements: list[str] = field(default_factory=list)
     test: list[Row] = field(default_factory=list)
     new_intents: list[Row] = field(default_factory=list)
+    written: list[Row] = field(default_factory=list)
+    unread: list[str] = field(default_factory=list)
 
 
 def public_sources(corpora: Path, statements: list[str]) -> Sources:
-    train, dev, unlabelled = (
+    train, dev, unread = (
         read_rows(corpora / f"intent/kuake_qic/KUAKE-QIC_{split}.json")
         for split in ("train", "dev", "test")
     )
@@ -44,7 +50,6 @@ def public_sources(corpora: Path, statements: list[str]) -> Sources:
     return Sources(
         labelled=[{"text": row["query"], "label": row["label"]} for row in train],
         unlabelled=[
-            *(row["query"] for row in unlabelled),
             *(row["originalText"] for row, kept in zip(cmid, trial, strict=True) if not kept),
             *(row[column] for row in consultations for column in ("title", "ask")),
             *(text for pair in pairs for text in pair[1:]),
@@ -56,6 +61,7 @@ def public_sources(corpora: Path, statements: list[str]) -> Sources:
             *(row["answer"] for row in consultations[::4]),
         ],
         test=[{"text": row["query"], "label": row["label"]} for row in dev],
+        unread=[row["query"] for row in unread],
         new_intents=[
             {"text": row["originalText"], "label": label}
             for row, kept in zip(cmid, trial, strict=True)
