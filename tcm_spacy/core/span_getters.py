@@ -1,6 +1,7 @@
 """Let a component work on spans other than `doc.ents`."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
 
 from spacy.tokens import Doc, Span
 
@@ -16,11 +17,17 @@ def flat_layers(doc: Doc, getter: SpanGetter) -> list[list[tuple[int, int, str]]
     if getter is None:
         return []
     spans = doc.spans.get(getter, ()) if isinstance(getter, str) else getter(doc)
-    layers: list[list[tuple[int, int, str]]] = []
-    for span in sorted((s.start_char, s.end_char, s.label_) for s in spans if len(s)):
-        free = next((layer for layer in layers if layer[-1][1] <= span[0]), None)
+    found = [(span.start_char, span.end_char, span.label_) for span in spans if len(span)]
+    return [[found[index] for index in layer] for layer in layers_of(found)]
+
+
+def layers_of(spans: Sequence[tuple[Any, ...]]) -> list[list[int]]:
+    """The indices of (start, end, …) spans, dealt into lists that are in order without overlaps."""
+    layers: list[list[int]] = []
+    for index in sorted(range(len(spans)), key=spans.__getitem__):
+        free = next((layer for layer in layers if spans[layer[-1]][1] <= spans[index][0]), None)
         if free is None:
-            layers.append([span])
+            layers.append([index])
         else:
-            free.append(span)
+            free.append(index)
     return layers

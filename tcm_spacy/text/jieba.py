@@ -1,6 +1,7 @@
 """Load jieba, which cuts ordinary words. Its dictionary is global, so we never add to it."""
 
 from functools import cache
+from itertools import accumulate
 from typing import Any
 
 
@@ -10,3 +11,8 @@ def jieba() -> Any:
     import rjieba
 
     return rjieba
+
+
+def word_bounds(chars: str, start: int = 0, end: int | None = None) -> set[int]:
+    """The offsets at which jieba's words start and end in chars[start:end]."""
+    return set(accumulate(map(len, jieba().cut(chars[start:end], False)), initial=start))

@@ -7,12 +7,11 @@
 import re
 from collections.abc import Iterator
 from functools import cache
-from itertools import accumulate
 from typing import NamedTuple
 
 from tcm_spacy.text.analysis import Analysis, once_per_text
 from tcm_spacy.text.folding import HAN
-from tcm_spacy.text.jieba import jieba
+from tcm_spacy.text.jieba import jieba, word_bounds
 from tcm_spacy.text.labels import labels_with
 from tcm_spacy.text.lexicon import builtin_lexicon
 from tcm_spacy.text.tables import DATA, data_rows, expand_choices
@@ -136,7 +135,7 @@ def _is_inside_name(
     ending = patterns.after_herb if label == "HERB" else patterns.after_complaint
     if found := ending.match(chars, end):
         # 片 is a tablet, but 片刻 is a moment.
-        return found.end() in _word_bounds(chars, end, found.end() + _REACH)
+        return found.end() in word_bounds(chars, end, found.end() + _REACH)
     if label != "HERB" and patterns.relief.match(chars, end):
         is_taken = _TAKING.search(chars, max(start - _LONGEST_LIST, 0), start)
         return bool(is_taken or _DOSED.match(chars, end))
@@ -154,8 +153,4 @@ def cuts_a_word(known: Analysis, start: int, end: int) -> bool:
     start, end = index(start), index(end)
     if end - start == 2 and start and jieba().has_word(chars[start - 1 : start + 1]):
         return True
-    return not {start, end} <= _word_bounds(chars, max(start - _REACH, 0), end + _REACH)
-
-
-def _word_bounds(chars: str, start: int, end: int) -> set[int]:
-    return set(accumulate(map(len, jieba().cut(chars[start:end], False)), initial=start))
+    return not {start, end} <= word_bounds(chars, max(start - _REACH, 0), end + _REACH)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from tcm_spacy.text.dates import Date
 from tcm_spacy.text.numerals import read_numeral
+from tcm_spacy.text.patterns import any_of
 from tcm_spacy.text.tables import DATA, data_rows
 
 # What a phrase counts from, unless it names an event: the day of writing, or the last date told.
@@ -60,7 +61,7 @@ _AMOUNT = (
 )
 _PHRASES = re.compile(
     rf"(?=[{_DIGIT}半数几多越{''.join({word[0] for word in (*_WORDS, *EVENTS)})}])(?:"
-    rf"(?P<word>{'|'.join(sorted(_WORDS, key=len, reverse=True))})"
+    rf"(?P<word>{any_of(_WORDS)})"
     rf"(?:(?P<month>{_SMALL})月份?)?(?:(?P<day>{_SMALL})[日号])?"
     rf"|(?<=于)(?P<day_alone>{_SMALL})[日号](?![前后内])"
     rf"|(?:(?P<event>{'|'.join(EVENTS)})(?:(?P<side>[前后])第?|(?P<nth>第))|(?P<past>越))?"

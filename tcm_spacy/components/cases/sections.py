@@ -11,6 +11,7 @@ from tcm_spacy.components.cases.results import Section, Visit
 from tcm_spacy.text.folding import HAN
 from tcm_spacy.text.headings import listed_headings
 from tcm_spacy.text.lexicon import builtin_lexicon
+from tcm_spacy.text.patterns import any_of
 from tcm_spacy.text.tables import DATA, data_rows
 
 _DOSE = re.compile(r"[\d一二两三四五六七八九十半] ?(?:g|克|钱|两|分)")
@@ -43,7 +44,7 @@ def _section_marks() -> tuple[re.Pattern[str], dict[str, str], dict[str, str]]:
     openers: dict[str, str] = {}
     for name, _, *opener_cell in data_rows(DATA / "sections.tsv"):
         openers.update(dict.fromkeys(filter(None, "".join(opener_cell).split("|")), name))
-    marks = "|".join(sorted({*headings, *openers}, key=len, reverse=True))
+    marks = any_of({*headings, *openers})
     return re.compile(marks), headings, openers
 
 

@@ -4,6 +4,7 @@ import re
 
 from tcm_spacy.components.codes.builtin import DATA, without_qualifiers
 from tcm_spacy.text.folding import fold
+from tcm_spacy.text.patterns import any_of
 from tcm_spacy.text.tables import data_rows
 
 _ROWS = [(kind, words.split()) for kind, words in data_rows(DATA / "wording.tsv")]
@@ -13,7 +14,7 @@ _REWRITTEN = {
     if kind != "implies"
     for word in words
 }
-_REWRITABLE = re.compile("|".join(sorted(_REWRITTEN, key=len, reverse=True)))
+_REWRITABLE = re.compile(any_of(_REWRITTEN))
 _IMPLIED = [(words[0], re.compile("|".join(words[1:]))) for k, words in _ROWS if k == "implies"]
 _SIGNS = re.compile(r"[\W_]+")
 _OTHER_NAMES = re.compile(r"(.{2,}?)\[([^\[\]]+)\]")

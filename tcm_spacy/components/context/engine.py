@@ -18,6 +18,7 @@ from tcm_spacy.components.context.phrases import phrase_scopes
 from tcm_spacy.components.context.results import AFFIRMED, Assertion
 from tcm_spacy.components.context.scopes import Scopes
 from tcm_spacy.components.context.setting import Setting
+from tcm_spacy.core.span_getters import layers_of
 from tcm_spacy.text.analysis import Analysis
 from tcm_spacy.text.lexicon import builtin_lexicon
 from tcm_spacy.text.reading import Span
@@ -73,7 +74,7 @@ class Engine:
         if all(earlier[1] <= later[0] for earlier, later in pairwise(spans)):
             return self._assess_in_order(known, spans, apart, prose)
         found: dict[int, Assertion] = {}
-        for layer in _layers(spans):
+        for layer in layers_of(spans):
             layer_apart = {at for at, index in enumerate(layer) if index in apart}
             layer_spans = [spans[index] for index in layer]
             assertions = self._assess_in_order(known, layer_spans, layer_apart, prose)
@@ -154,18 +155,6 @@ def engine_for(known: Analysis) -> Engine:
 
 def engine_with(own_cues: Sequence[Cue]) -> Engine:
     return Engine(own_cues) if own_cues else _builtin_engine()
-
-
-def _layers(spans: Sequence[Span]) -> list[list[int]]:
-    """The indices of the spans, dealt into lists that are in order and have no overlaps."""
-    layers: list[list[int]] = []
-    for index in sorted(range(len(spans)), key=spans.__getitem__):
-        free = next((layer for layer in layers if spans[layer[-1]][1] <= spans[index][0]), None)
-        if free is None:
-            layers.append([index])
-        else:
-            free.append(index)
-    return layers
 
 
 def _combine(

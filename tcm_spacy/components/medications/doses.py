@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from tcm_spacy.components.medications.orders import Order
-from tcm_spacy.components.medications.words import WORDS, any_of
+from tcm_spacy.components.medications.words import WORDS
 from tcm_spacy.components.quantities.results import Measurement
 from tcm_spacy.text.folding import fold
+from tcm_spacy.text.patterns import any_of
 
 _DAYS = {"/d": 1, "/wk": 7, "/mo": 30}
 _UNIT = re.compile(

@@ -9,7 +9,8 @@ from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from tcm_spacy.components.medications.words import ROUTES, WORDS, any_of
+from tcm_spacy.components.medications.words import ROUTES, WORDS
+from tcm_spacy.text.patterns import any_of
 from tcm_spacy.text.sentences import CLAUSE_ENDS
 
 _LONGEST_ORDER = 120  # characters
@@ -32,8 +33,8 @@ _PURPOSE = re.compile(
 _DANGLING = re.compile("(?:[一二两三四九中为由从至到量第连共个各加减改]|调整|剂量|连续)+$")
 _DOSING = re.compile("[次片粒克gu]|q[dnw0-9]|id")
 _NEVER_SWALLOWED = re.compile("胰岛素|注射|针$")
-_ENDS_IN_ROUTE = re.compile(f'(?:{any_of(ROUTES)})[ "“:]*$')
-_ROUTE = re.compile(f'(?<!舒)(?!服从|吃饭|[服吃]药[^ :"“])(?:{any_of(ROUTES)})')
+_ENDS_IN_ROUTE = re.compile(f'{any_of(ROUTES)}[ "“:]*$')
+_ROUTE = re.compile(f'(?<!舒)(?!服从|吃饭|[服吃]药[^ :"“]){any_of(ROUTES)}')
 # Members of a list that were not recognised as drugs. A verb would begin a new list.
 _STRANGERS = rf"(?:[、+](?:(?![停改未予用服滴换])[^{CLAUSE_ENDS}、+\n]){{2,14}}?){{0,4}}?"
 _MARKS = r"[\s\"“”()]*"
@@ -41,7 +42,7 @@ _JOINER = re.compile(
     rf"物?{_MARKS}{_STRANGERS}(?P<sign>[、,+/]|[和及与或加跟]|以及|或者|联合|加入|配合)?{_MARKS}"
 )
 _ROUTE_AFTER_LIST = re.compile(
-    rf"{_STRANGERS}{_MARKS}等?(?:药物?|全身)?(?P<route>(?!服|吃)(?:{any_of(ROUTES)}))"
+    rf"{_STRANGERS}{_MARKS}等?(?:药物?|全身)?(?P<route>(?!服|吃){any_of(ROUTES)})"
     rf"(?=[{CLAUSE_ENDS}后治化]|$)"
 )
 _OTHER_NAME = re.compile(r"\([^\d()]{2,8}\)")  # a brand that was not recognised

@@ -14,7 +14,8 @@ from typing import NamedTuple
 import numpy as np
 
 from tcm_spacy.components.medications.orders import Order
-from tcm_spacy.components.medications.words import DATA, WORDS, any_of
+from tcm_spacy.components.medications.words import DATA, WORDS
+from tcm_spacy.text.patterns import any_of
 from tcm_spacy.text.sentences import SENTENCE_ENDS
 from tcm_spacy.text.tables import data_rows
 

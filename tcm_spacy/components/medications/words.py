@@ -1,7 +1,5 @@
 """The words of data/words.tsv, as patterns."""
 
-import re
-from collections.abc import Iterable
 from pathlib import Path
 
 from tcm_spacy.text.tables import data_rows, expand_choices
@@ -14,8 +12,3 @@ ROUTES = {
     if kind.startswith("route ")
     for word in words
 }
-
-
-def any_of(words: Iterable[str]) -> str:
-    """A pattern for any of these words, the longest first."""
-    return "|".join(map(re.escape, sorted(words, key=len, reverse=True)))

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from tcm_spacy.components.prescriptions.words import any_of, words
+from tcm_spacy.components.prescriptions.words import words
 from tcm_spacy.text.folding import HAN
 from tcm_spacy.text.numerals import read_bounds, read_numeral
+from tcm_spacy.text.patterns import any_of
 from tcm_spacy.text.weights import WEIGHT_STANDARDS
 
 _METRIC = {

@@ -4,9 +4,10 @@ import re
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from tcm_spacy.components.prescriptions.words import any_of, words
+from tcm_spacy.components.prescriptions.words import words
 from tcm_spacy.text.herbs import parse_herb
 from tcm_spacy.text.lexicon import builtin_lexicon
+from tcm_spacy.text.patterns import any_of
 from tcm_spacy.text.tables import DATA, data_rows
 
 _LONGEST_PREFIX = 8

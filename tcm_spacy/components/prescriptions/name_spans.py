@@ -6,7 +6,8 @@ from functools import cache
 
 from tcm_spacy.components.prescriptions.herb_names import affixes, herbs_named
 from tcm_spacy.components.prescriptions.tokens import NAME, PROCESSING, UNKNOWN, Token
-from tcm_spacy.components.prescriptions.words import any_of, words
+from tcm_spacy.components.prescriptions.words import words
+from tcm_spacy.text.patterns import any_of
 
 Span = tuple[int, int]
 

@@ -41,10 +41,6 @@ class Prescription:
 PRESCRIPTIONS = Field[list[Prescription]]("prescriptions", list[Prescription], []).publish()
 
 
-def given_herbs(prescription: Cells) -> list[Cells]:
-    return [herb for herb in prescription["herbs"] if herb["change"] != "removed"]
-
-
 @table(
     "prescriptions", {"prescription": int, "formula": str}, PrescribedHerb, Prescription,
     without=["herbs"], position=30,

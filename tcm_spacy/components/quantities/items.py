@@ -6,9 +6,10 @@ Most of a prescription or a laboratory report is written so: 黄芪30g，当归1
 import re
 from functools import cache, lru_cache
 
-from tcm_spacy.components.quantities.names import any_of, is_prose, look_up, words
+from tcm_spacy.components.quantities.names import is_prose, look_up, words
 from tcm_spacy.components.quantities.quantity import Mention, Quantity
 from tcm_spacy.text.folding import HAN
+from tcm_spacy.text.patterns import any_of
 
 _LONGEST_ITEM, _LONGEST_LIST = 28, 96
 _ITEM = re.compile(

@@ -6,8 +6,9 @@ RPA-GRU may give one of these kinds to any other quantity.
 import re
 from functools import cache
 
-from tcm_spacy.components.quantities.names import any_of, words
+from tcm_spacy.components.quantities.names import words
 from tcm_spacy.components.quantities.quantity import Quantity
+from tcm_spacy.text.patterns import any_of
 
 _REACH = 24
 _TIMES_SIGN = re.compile(" ?[×x*] ?")

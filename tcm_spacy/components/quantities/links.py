@@ -7,8 +7,9 @@ from itertools import pairwise
 
 from tcm_spacy.components.quantities.candidates import Findings, names_near
 from tcm_spacy.components.quantities.items import item_between
-from tcm_spacy.components.quantities.names import any_of, find_names, look_up, without_note, words
+from tcm_spacy.components.quantities.names import find_names, look_up, without_note, words
 from tcm_spacy.components.quantities.quantity import Mention, Quantity
+from tcm_spacy.text.patterns import any_of
 
 
 @dataclass(slots=True)

@@ -1,7 +1,7 @@
 """The names that the word lists know, with their types and standard forms."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import cache, lru_cache, partial
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from tcm_spacy.text.folding import fold
 from tcm_spacy.text.herbs import parse_herb
 from tcm_spacy.text.lexicon import builtin_lexicon, lexicon_from
 from tcm_spacy.text.numerals import CHINESE_NUMERALS
+from tcm_spacy.text.patterns import any_of
 from tcm_spacy.text.tables import DATA
 from tcm_spacy.text.word_lists import TERM_FILES, WordLists, installed
 
@@ -48,11 +49,6 @@ def words(role: str, lists: WordLists | None = None) -> tuple[str, ...]:
     """The words that data/quantity_words.tsv lists under one role, such as "fall"."""
     rows = (lists or _installed()).rows("quantity_words.tsv")
     return tuple(word for name, cell in rows if name == role for word in cell.split("|"))
-
-
-def any_of(options: Iterable[str]) -> str:
-    """A regular expression for the longest of some words."""
-    return f"(?:{'|'.join(map(re.escape, sorted(options, key=len, reverse=True)))})"
 
 
 @cache

@@ -9,11 +9,12 @@ from spacy.tokens import Doc
 
 from tcm_spacy.components.context import assess
 from tcm_spacy.components.quantities.links import Link
-from tcm_spacy.components.quantities.names import TYPES, any_of, words
+from tcm_spacy.components.quantities.names import TYPES, words
 from tcm_spacy.components.quantities.quantity import Mention, Quantity
 from tcm_spacy.core.analyses import analysis
 from tcm_spacy.core.ent_arrays import entity_spans
 from tcm_spacy.text.analysis import Analysis, once_per_text
+from tcm_spacy.text.patterns import any_of
 from tcm_spacy.text.timeline import date_at
 
 # The fields of a Measurement. Those left out have their defaults.

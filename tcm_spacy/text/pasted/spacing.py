@@ -8,7 +8,7 @@ from itertools import accumulate, pairwise
 from tcm_spacy.text.edits import Edit
 from tcm_spacy.text.folding import HAN
 from tcm_spacy.text.headings import listed_headings
-from tcm_spacy.text.jieba import jieba
+from tcm_spacy.text.jieba import jieba, word_bounds
 from tcm_spacy.text.lexicon import builtin_lexicon
 
 _LONE_PAIR = re.compile(f" (?<=[{HAN}] )(?<![{HAN}]{{2}} ) {{0,7}}[{HAN}](?![{HAN}])")
@@ -88,11 +88,7 @@ def _belong_together(left: str, right: str, splits_numbers: bool) -> bool:
 
 
 def _inside_words(chars: str) -> set[int]:
-    return set(range(len(chars))) - _word_bounds(chars)
-
-
-def _word_bounds(chars: str) -> set[int]:
-    return set(accumulate(map(len, jieba().cut(chars, False)), initial=0))
+    return set(range(len(chars))) - word_bounds(chars)
 
 
 @cache
@@ -130,11 +126,11 @@ def _breaks_a_word(left: str, right: str, *, only_terms: bool) -> bool:
     starts_after = any(start == at for start, _ in terms)
     if ends_before and starts_after:
         return False
-    bounds = _word_bounds(joined)
+    bounds = word_bounds(joined)
     across = [(start, end) for start, end in terms if start < at < end]
     if not (only_terms or at in bounds or ends_before or starts_after):
         across.append((max(b for b in bounds if b < at), min(b for b in bounds if b > at)))
-    apart = _word_bounds(left) | {at + bound for bound in _word_bounds(right)}
+    apart = word_bounds(left) | {at + bound for bound in word_bounds(right)}
     for start, end in across:
         crosses = any(a < start < b <= at or at <= a < end < b for a, b in terms)
         # In 血糖高 血压高 (high sugar, high pressure), 高 belongs to the term before it.

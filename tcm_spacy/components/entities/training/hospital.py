@@ -32,6 +32,7 @@ from tcm_spacy.components.entities.training.passages import labelled_passages, s
 from tcm_spacy.components.entities.training.public import yidu_notes
 from tcm_spacy.text.analysis import Analysis
 from tcm_spacy.text.labels import labels_with
+from tcm_spacy.text.patterns import any_of
 from tcm_spacy.training.command import run
 from tcm_spacy.training.held_out import letters
 from tcm_spacy.training.rows import row_texts
@@ -43,7 +44,7 @@ DEV_EVERY = 10
 # What the recogniser says of these in a hospital note is mostly right. Its herbs and syndromes
 # there are mostly pieces of drugs and diagnoses.
 _TRUSTED_IN_NOTES = (*labels_with("finding"), "POPULATION")
-_DOSAGE_FORM = re.compile("|".join(sorted(DOSAGE_FORMS, key=len, reverse=True)))
+_DOSAGE_FORM = re.compile(any_of(DOSAGE_FORMS))
 _RESULT = re.compile(r"[ :为(]*(?:[\d<>+-]|[阴阳]性|正常|[偏升增]高|[偏降]低)")
 _WESTERN_SIGN = re.compile(
     r"[a-z]{2}|[手切除补合]术|术后|[电影]图|[b彩]超|透视|造影|[胸摄拍]片|x[线光]", re.I

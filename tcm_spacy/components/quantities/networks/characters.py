@@ -3,7 +3,6 @@
 import random
 from bisect import bisect_left
 from collections.abc import Sequence
-from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -14,7 +13,7 @@ from tcm_spacy.components.quantities.networks.rpa_gru import RPAGRU
 from tcm_spacy.core.encoders.char_embed import char_and_bigram_ids
 from tcm_spacy.core.nn import bioes
 from tcm_spacy.text.alphabet import ALPHABET_SIZE
-from tcm_spacy.text.jieba import jieba
+from tcm_spacy.text.jieba import word_bounds
 from tcm_spacy.text.reading import Span
 from tcm_spacy.text.word_lists import WordLists
 
@@ -67,7 +66,7 @@ def character_ids(
     # One pass over all stretches is far quicker than one each. A line break keeps them apart.
     joined = "".join(chars + "\n" for chars, _ in stretches)
     cuts = np.zeros(len(joined) + 1, dtype=np.int64)
-    cuts[[0, *accumulate(map(len, jieba().cut(joined, False)))]] = 1
+    cuts[list(word_bounds(joined))] = 1
     word_tags = 2 * cuts[:-1] + cuts[1:]  # inside, end, beginning or whole of a word
     tags = word_tags, bioes.span_tags(len(joined), name_spans), np.frombuffer(positions, "u1")
     ids = np.stack([*char_and_bigram_ids(joined, bigram_rows), *tags], axis=1)

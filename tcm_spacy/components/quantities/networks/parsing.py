@@ -4,7 +4,7 @@ import json
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import accumulate, pairwise
+from itertools import pairwise
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -17,7 +17,7 @@ from spacy.tokens import Doc
 from spacy.vocab import Vocab
 
 from tcm_spacy.core.analyses import analysis
-from tcm_spacy.text.jieba import jieba
+from tcm_spacy.text.jieba import word_bounds
 from tcm_spacy.text.reading import Span
 
 _MOST_WORDS = 20_000  # in the parser's own vocabulary, after which it starts afresh
@@ -53,8 +53,7 @@ def _parser(config: str, weights: bytes) -> Any:
 
 def cut_words(chars: str, start: int, end: int, wholes: Sequence[Span] = ()) -> list[Span]:
     """jieba's words for chars[start:end], with each of `wholes` kept in one piece."""
-    bounds = set(accumulate(map(len, jieba().cut(chars[start:end], False)), initial=start))
-    return _pieces(chars, bounds, wholes)
+    return _pieces(chars, word_bounds(chars, start, end), wholes)
 
 
 def _pieces(chars: str, bounds: set[int], wholes: Sequence[Span]) -> list[Span]:

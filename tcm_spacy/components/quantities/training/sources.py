@@ -3,8 +3,9 @@
 import re
 from pathlib import Path
 
+from python_calamine import CalamineWorkbook
+
 from tcm_spacy.components.quantities.names import find_names
-from tcm_spacy.core.extras import needs
 from tcm_spacy.text.folding import HAN
 from tcm_spacy.text.tables import read_text
 from tcm_spacy.training.held_out import is_test_text
@@ -18,9 +19,6 @@ _NUMERAL = re.compile("[一二两三四五六七八九十百千半]")
 def read_texts(path: Path) -> list[str]:
     """The texts of one corpus file."""
     if path.suffix == ".xlsx":
-        with needs("train"):
-            from python_calamine import CalamineWorkbook
-
         sheet = CalamineWorkbook.from_path(path).get_sheet_by_index(0).to_python()
         return [str(row[0]) for row in sheet[1:]]
     if path.suffix == ".csv":

@@ -15,6 +15,7 @@ from random import Random
 
 from tcm_spacy.components.quantities.names import known_names
 from tcm_spacy.components.quantities.training.labels import Labelled
+from tcm_spacy.text.patterns import any_of
 from tcm_spacy.text.tables import data_rows
 
 _MARK = re.compile(r"\[([a-z])([^\[\]]*)\]|\{([^{}|]+)\|([a-z]*)(?:\|([ctpr]))?\}")
@@ -76,7 +77,7 @@ class Writer:
             self.words.setdefault(role, []).extend(
                 [cell] if role == "sentence" else cell.split("|")
             )
-        self._role = re.compile(f"@({'|'.join(sorted(self.words, key=len, reverse=True))})")
+        self._role = re.compile(f"@({any_of(self.words)})")
         self.others = {role: list(found) for role, found in (more_words or {}).items()}
         for name, label in known_names().items():
             if len(name) > 1:
