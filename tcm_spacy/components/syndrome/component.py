@@ -33,7 +33,7 @@ from tcm_spacy.core.nn.batching import length_buckets, padded_rows
 from tcm_spacy.core.pipes import TorchPipe, not_trained
 from tcm_spacy.text.analysis import Analysis
 
-_BATCH_UNITS, _PREDICTION_UNITS = 768, 256
+_BATCH_UNITS, _PREDICTION_UNITS = 768, 512
 _WINDOW = 512  # units; a longer visit is scored in parts, so that time and memory stay linear
 _LINEAR_FILE = "linear.safetensors"
 # The weights of the network's log odds and of the linear path's, and a bias, until calibration.

@@ -57,6 +57,7 @@ class Finding(NamedTuple):
     term: Match | None  # with offsets into `chars`
     start: int
     end: int
+    mentions: int = 1  # how often the visit has this wording
 
 
 class VisitFindings(NamedTuple):
@@ -68,8 +69,9 @@ class VisitFindings(NamedTuple):
     @property
     def strength(self) -> int:
         """How many different findings are affirmed. Two phrases count as one, beside a term."""
-        terms = {f.term.normal for f in self.findings if f.term and f.kind == Kind.TERM}
-        phrases = sum(finding.kind == Kind.PHRASE for finding in self.findings)
+        affirmed, kinds = Kind.TERM, [finding.kind for finding in self.findings]
+        terms = {f.term.normal for f in self.findings if f.kind is affirmed and f.term}
+        phrases = kinds.count(Kind.PHRASE)
         return len(terms) + phrases // 2 if terms else 0
 
 
@@ -106,10 +108,12 @@ def _wording(lists: WordLists) -> _Wording:
     spellings = [text for text, term in terms.items() if term.label in FINDING_LABELS]
     uses = Counter(char for text in spellings for char in set(text))
     longer = sorted((w for w in stop_words(lists) if len(w) > 1), key=lambda w: (-len(w), w))
+    # Most characters open no stop word, and one test then spares trying them all.
+    stops = f"(?=[{''.join(word[0] for word in longer)}])(?:{'|'.join(longer)})"
     return _Wording(
         frozenset(c for c, count in uses.items() if count >= _FEWEST_USES) - stop_words(lists),
         frozenset(pair for text in spellings for pair in map(add, text, text[1:])),
-        re.compile("|".join([*longer, _DURATION, f"[^{HAN}]|[某伴及和与或并且的了]"])),
+        re.compile("|".join([stops, _DURATION, f"[^{HAN}]|[某伴及和与或并且的了]"])),
     )
 
 
@@ -143,7 +147,9 @@ def visit_findings(
             continue
         distinct: dict[tuple, Finding] = {}
         for finding in chain.from_iterable(starmap(reader.between, own)):
-            distinct.setdefault(finding[:2], finding)
+            first = distinct.setdefault(finding[:2], finding)
+            if first is not finding:
+                distinct[first[:2]] = first._replace(mentions=first.mentions + 1)
         one = VisitFindings(visit.number, visit.start, visit.end, list(distinct.values()))
         if one.strength >= max(fewest, 1):
             found.append(one)
@@ -186,6 +192,10 @@ class _Reader:
             start, end = clause.span()
             first, last = last, bisect_left(starts, end)
             if _NAME_BEFORE_SEX.match(chars, start):
+                continue
+            if last == first + 1 and self._terms[first][:2] == (start, end):  # only a term
+                if (kind := self._kinds[first]) is not None:
+                    yield self._finding(kind, self._terms[first], start, end)
                 continue
             if first:  # a term may run on past a colon, as in 脉象:浮数
                 start = max(start, self._terms[first - 1].end)

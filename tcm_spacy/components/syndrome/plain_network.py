@@ -37,13 +37,15 @@ def softmax(scores: Floats) -> Floats:
 
 def entmax15(scores: Floats) -> Floats:
     """1.5-entmax over the last axis: max(score / 2 - cut, 0)², with the cut that sums them to 1."""
-    ordered = np.sort(scores)[..., ::-1]
-    best = ordered[..., :1]
+    size = scores.shape[-1]
+    rows = scores.reshape(-1, size) / 2
+    ordered = np.ascontiguousarray(np.sort(rows).T[::-1])  # [rank, row], so that steps are long
     # A score that is 2 under the best gets no weight, so the sums need go no lower.
-    halves = np.maximum((ordered - best) / 2, -1)
-    sizes = np.arange(1, scores.shape[-1] + 1, dtype="f")
-    means = halves.cumsum(-1) / sizes
-    spread = (1 - np.square(halves).cumsum(-1)) / sizes + np.square(means)
+    gaps = np.maximum(ordered - ordered[0], -1)
+    shares = 1 / np.arange(1, size + 1, dtype="f")[:, None]
+    mean_of_best = np.tri(size, dtype="f") * shares
+    means = mean_of_best @ gaps
+    spread = shares - mean_of_best @ np.square(gaps) + np.square(means)
     cuts = means - np.sqrt(np.maximum(spread, 0))  # if only the best 1, 2, ... scores had weight
-    cut = np.where(cuts <= halves, cuts, -1).max(-1, keepdims=True)
-    return np.square(np.maximum((scores - best) / 2 - cut, 0))
+    cut = ordered[0] + (((cuts + 1) * (cuts <= gaps)).max(0) - 1)
+    return np.square(np.maximum(rows - cut[:, None], 0)).reshape(scores.shape)

@@ -18,8 +18,8 @@ from tcm_spacy.core.saving import json_bytes
 from tcm_spacy.core.storage import stored
 from tcm_spacy.core.tables import Cells
 
-# Under even odds the visit's other findings speak against the element, and a rule would mislead.
-LEAST_SCORE_FOR_RULE = 0.5
+# Below this score the visit's other findings cast doubt on the element, and a rule would mislead.
+LEAST_SCORE_FOR_RULE = 0.6
 
 
 class SyndromeRules(RulePipe):

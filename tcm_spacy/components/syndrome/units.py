@@ -40,7 +40,7 @@ def finding_units(findings: Iterable[Finding]) -> list[Unit]:
     """One unit for each finding. A denied one shares nothing with the same finding affirmed."""
     units, denied = [], Kind.DENIED
     for finding in findings:
-        kind, chars, term, _, _ = finding
+        kind, chars, term = finding[:3]
         facts = _facts(term.normal, term.label, kind is denied) if term else ()
         if kind is denied:
             units.append(Unit("", facts, finding))

@@ -10,9 +10,18 @@ from spacy.util import load_config
 
 from tcm_spacy.cli import main
 from tcm_spacy.components.syndrome.training import convert, distil
-from tcm_spacy.components.syndrome.training.cases import SPLITS, read_cases, read_examples
+from tcm_spacy.components.syndrome.training.cases import (
+    SPLITS,
+    Case,
+    read_cases,
+    read_examples,
+    write_cases,
+)
 from tcm_spacy.components.syndrome.training.fitting import fit
+from tcm_spacy.components.syndrome.training.observations import scored
 from tcm_spacy.io.readers import read_table
+from tcm_spacy.text.analysis import Analysis
+from tcm_spacy.text.parents import parent_terms
 from tcm_spacy.training.rows import write_rows
 
 COLD = "咳嗽三天，咽痒，流清涕，恶寒。苔薄白，脉浮紧。"
@@ -57,13 +66,17 @@ def test_a_rules_figures_are_those_of_the_rule_as_printed(own_pipeline):
     books = spacy.load(own_pipeline).get_pipe("tcm_syndrome_rules").books
     assert {book.group for book in books} == {None, "医生甲", "医生乙"}
     train = read_cases(own_pipeline.parent / "train.jsonl")
+    terms = {case.text: Analysis(case.text).terms for case in train}
+    facts = {
+        text: {fact for t in own for fact in (t.normal, *parent_terms(t.normal, t.label))}
+        for text, own in terms.items()
+    }
     checked = 0
     for book in books:
         own = [case for case in train if book.group in (None, case.group)]
-        # These stand in the sample as the lexicon spells them, and inside no longer word.
-        for rule in (r for r in book.rules if set(r.words) <= {"脉浮紧", "脉细数", "盗汗"}):
+        for rule in book.rules:
             known = [case for case in own if rule.element not in case.unknown]
-            met = [case for case in known if all(word in case.text for word in rule.words)]
+            met = [case for case in known if set(rule.words) <= facts[case.text]]
             assert not rule.given
             assert rule.frequency == pytest.approx(len(met) / len(known))
             assert rule.error == sum(rule.element not in case.elements for case in met) / len(met)
@@ -195,3 +208,11 @@ def test_a_visit_is_taught_by_its_findings_and_by_what_the_doctor_gave(own_pipel
         case.cats(["肺"])["肺"] for case in read_cases(tmp_path / "distilled.jsonl")[-2:]
     )
     assert lung > kidney + 0.2
+
+
+def test_a_likely_element_is_taught_but_not_scored(tmp_path):
+    case = Case(COLD, ["寒"], unknown=["肺", "表"], likely={"肺": 0.6})
+    write_cases(tmp_path / "train.jsonl", [case])
+    cats = next(read_examples(tmp_path / "train.jsonl", spacy.blank("zh"))).reference.cats
+    assert (cats["寒"], cats["肺"], cats.get("表"), cats["肾"]) == (1.0, 0.6, None, 0.0)
+    assert scored([case], [["寒", "肺"]]) == scored([case], [["寒"]])

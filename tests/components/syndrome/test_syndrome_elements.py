@@ -108,7 +108,7 @@ def test_accuracy_on_the_invented_vignettes_that_were_held_out(default_syndrome)
         case.unknown = [name[1:] for name in case.elements if name.startswith("?")]
         case.elements = [name for name in case.elements if name[0] not in "?-"]
     predicted = [list(scores(doc)) for doc in default_syndrome.pipe(case.text for case in cases)]
-    assert len(cases) > 100 and scored(cases, predicted)["elements_f"] > 0.85
+    assert len(cases) > 100 and scored(cases, predicted)["elements_f"] > 0.9
 
 
 @pytest.mark.parametrize(

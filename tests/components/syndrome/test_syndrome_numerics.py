@@ -7,12 +7,15 @@ from sklearn.linear_model import LogisticRegression
 from torch.nn.utils.rnn import pad_sequence
 
 from tcm_spacy.components.syndrome.embedding import embed_findings
+from tcm_spacy.components.syndrome.findings import visit_findings
 from tcm_spacy.components.syndrome.forest import Forests
-from tcm_spacy.components.syndrome.linear import KEY_LIMIT, Features, LinearPath
+from tcm_spacy.components.syndrome.linear import KEY_LIMIT, Features, LinearPath, features_of
 from tcm_spacy.components.syndrome.model import SAML, focal_loss
 from tcm_spacy.components.syndrome.plain_network import plain_outputs
 from tcm_spacy.components.syndrome.training.linear import fit_linear_path
+from tcm_spacy.components.syndrome.units import finding_units
 from tcm_spacy.text.alphabet import ALPHABET_SIZE
+from tcm_spacy.text.analysis import Analysis
 
 
 def test_focal_loss_is_the_formula_and_skips_unknown_labels():
@@ -88,11 +91,11 @@ def test_the_linear_path_is_tf_idf_with_logistic_regression():
     chance = np.random.default_rng(0)
     keys = chance.integers(0, 12, (200, 6))  # records of two units, with three features each
     truth = (keys == 3).any(axis=1) ^ (chance.random(200) < 0.2)
-    features = Features(keys.ravel(), np.full(400, 3), np.full(200, 2))
+    features = Features(keys.ravel(), np.full(400, 3), np.full(200, 2), np.ones(400, int))
     path = fit_linear_path(features, truth[:, None].astype(float), np.ones(200))
     path = LinearPath.from_bytes(path.to_bytes())
     ours = path.votes(features).reshape(200, 2).sum(axis=1) + path.bias
-    inputs = TfidfVectorizer(analyzer=list, binary=True).fit_transform(keys.tolist())
+    inputs = TfidfVectorizer(analyzer=list, sublinear_tf=True).fit_transform(keys.tolist())
     reference = LogisticRegression(C=10, tol=1e-8).fit(inputs, truth).decision_function(inputs)
     rows, values = path.values(features)
     dense = np.zeros(inputs.shape)
@@ -112,7 +115,9 @@ def test_numpy_predicts_as_the_torch_modules_do(sparse, lengths):
     network.start_from([0.1, 0.2, 0.3, 0.4, 0.5])
     chance = np.random.default_rng(0)
     counts = chance.integers(1, 6, sum(lengths))
-    features = Features(chance.integers(0, KEY_LIMIT, counts.sum()), counts, np.array(lengths))
+    features = Features(
+        chance.integers(0, KEY_LIMIT, counts.sum()), counts, np.array(lengths), np.ones_like(counts)
+    )
     with torch.no_grad():
         vectors = pad_sequence(embed_findings(network, features).split(lengths), batch_first=True)
         states = network.states(vectors, torch.tensor(lengths))
@@ -120,3 +125,11 @@ def test_numpy_predicts_as_the_torch_modules_do(sparse, lengths):
         logits = network.logits(pooled, states.sum(1), torch.tensor(lengths))
     for ours, expected in zip(plain_outputs(network, features), (logits, weights), strict=True):
         np.testing.assert_allclose(ours, expected, atol=1e-4)
+
+
+def test_a_records_features_do_not_depend_on_its_neighbours():
+    texts = ["咳嗽，无发热，痰多黄稠，脉弦细。", "无恶寒，头痛，舌红。", "盗汗。"]
+    records = [finding_units(visit_findings(Analysis(text))[0].findings) for text in texts]
+    alone = [features_of([units]) for units in records]
+    for joined, parts in zip(features_of(records), zip(*alone, strict=True), strict=True):
+        assert joined.tolist() == np.concatenate(parts).tolist()

@@ -17,7 +17,8 @@ with needs("train"):
 
 _FEWEST_RECORDS = 3  # that must have a feature, which also keeps a patient's name out
 _MOST_FEATURES = 32_000
-_STEPS, _LEARN_RATE, _SHRINKAGE = 70, 0.3, 0.1
+_STEPS, _LEARN_RATE = 70, 0.3
+_SHRINKAGE = 0.0015  # times the root of the number of records
 
 
 def logistic_weights(
@@ -40,10 +41,11 @@ def logistic_weights(
         anchor += torch.from_numpy(start)
     weights, bias = anchor.clone(), torch.from_numpy(logit(shares).astype("f"))
     optimizer = torch.optim.Adam([weights, bias], betas=(0.8, 0.95), fused=True)
+    shrinkage = _SHRINKAGE * float(repeats.sum()) ** 0.5
     for step in range(_STEPS):
         optimizer.param_groups[0]["lr"] = _LEARN_RATE * (1 - step / _STEPS)
         errors = (expit(inputs @ weights.numpy() + bias.numpy()) - targets) * counted
-        weights.grad = torch.from_numpy(flipped @ errors) + _SHRINKAGE * (weights - anchor)
+        weights.grad = torch.from_numpy(flipped @ errors) + shrinkage * (weights - anchor)
         bias.grad = torch.from_numpy(errors.sum(0))
         optimizer.step()
     return weights.numpy(), bias.numpy()
