@@ -30,6 +30,7 @@ vars:
   parser_args: ""
   syndrome_args: ""
   depression_steps: 250
+  depression_continued: --paths.base tcm_spacy --training.max_steps 1000 --training.optimizer.learn_rate.initial_rate 0.003 --corpora.train.labelled 170 --corpora.train.composed 150 --corpora.train.unlabelled 60
   cohort_args: ""
   intent_args: ""
   intent_teachers: 5
@@ -242,6 +243,18 @@ commands:
       - python -m tcm_spacy.components.syndrome.training.evaluate calibration ${vars.runs}/syndrome/pipeline ${vars.made}/syndrome
       - python -m tcm_spacy.components.syndrome.training.evaluate evidence ${vars.runs}/syndrome/pipeline ${vars.made}/syndrome
       - python -m tcm_spacy.components.syndrome.training.evaluate cross-validate configs/syndrome.cfg ${vars.corpora}
+  - name: depression-continue
+    help: Continue the packaged encoder on all labels, and fit a gate to it, as the shipped gate was made
+    script:
+      - python -m tcm_spacy.components.depression.training.convert ${vars.depression_data} ${vars.made}/depression --case-records ${vars.unlabelled}
+      - python -m tcm_spacy.components.depression.training.tune ${vars.made}/depression ${vars.runs}/depression_teacher --model ${vars.sentence_encoder} --steps 130
+      - python -m tcm_spacy.components.depression.training.teach ${vars.runs}/depression_teacher ${vars.made}/depression ${vars.made}/depression/taught.npz --base tcm_spacy
+      - python -m tcm_spacy.components.depression.training.teach tcm_spacy ${vars.made}/depression ${vars.made}/depression/remembered.npz --pipeline
+      - python -m spacy train configs/depression.cfg -o ${vars.runs}/depression_taught --paths.train ${vars.made}/depression/train.jsonl --paths.dev ${vars.made}/depression/dev.jsonl --paths.phrases ${vars.made}/depression/phrases.txt --paths.taught ${vars.made}/depression/taught.npz ${vars.depression_continued}
+      - python -m spacy train configs/depression.cfg -o ${vars.runs}/depression_reminded --paths.train ${vars.made}/depression/train.jsonl --paths.dev ${vars.made}/depression/dev.jsonl --paths.phrases ${vars.made}/depression/phrases.txt --paths.taught ${vars.made}/depression/remembered.npz ${vars.depression_continued}
+      - python -m tcm_spacy.components.depression.training.average ${vars.runs}/depression_taught/model-last ${vars.runs}/depression_reminded/model-last -o ${vars.runs}/depression_averaged
+      - python -m tcm_spacy.cli train calibrate ${vars.made}/depression/dev.jsonl ${vars.runs}/depression_calibrated --pipeline ${vars.runs}/depression_averaged --self-harm-epsilon 0.72
+      - python -m tcm_spacy.components.depression.training.fit_gate ${vars.made}/depression ${vars.runs}/depression_calibrated ${vars.runs}/depression_gated
   - name: depression-compare
     help: Compare literal seeds, Word2Vec, Doc2Vec, Sentence-BERT and the student, with a sweep of epsilon
     script: ["python -m tcm_spacy.components.depression.training.compare ${vars.made}/depression literal word2vec doc2vec untuned ${vars.runs}/depression_teacher student --pipeline ${vars.runs}/depression --corpora ${vars.corpora}"]

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -27,13 +27,14 @@ from tcm_spacy.components.depression.results import (
     DepressionSymptom,
 )
 from tcm_spacy.components.depression.scoring import class_scores
-from tcm_spacy.components.depression.screening import screen_score
+from tcm_spacy.components.depression.screening import BODILY_CLASSES, screen_score
 from tcm_spacy.components.depression.seeds import (
     BUILTIN_SEEDS,
     EXPLICIT_SELF_HARM,
     SELF_HARM,
     Seeds,
     load_seeds,
+    self_harm_words,
 )
 from tcm_spacy.core.analyses import analysis
 from tcm_spacy.core.encoders.sentence_encoder import SentenceEncoder
@@ -46,7 +47,7 @@ from tcm_spacy.text.tables import read_text
 
 _CASE_RECORD_TERMS = labels_with("case_record")
 _HOSPITAL_TERMS = ("DRUG", "LAB_TEST", "DISEASE")
-_PLAIN_SELF_HARM = 0.86
+_PLAIN_SELF_HARM, _CERTAIN_SELF_HARM = 0.86, 0.97
 _DERIVED = ("matcher", "_finder")
 
 
@@ -146,7 +147,10 @@ class DepressionMatcher(TorchPipe):
     def predict(self, docs: Sequence[Doc]) -> list[list[PhraseMatch]]:
         known = [analysis(doc) for doc in docs]
         matches = self.matcher([text.reading.chars for text in known])
-        return matches if self.sentence_encoder else list(map(_credible, known, matches))
+        if self.sentence_encoder:
+            return matches
+        credible = partial(_credible, taught=self.cfg.get("triggers", ()))
+        return list(map(credible, known, matches))
 
     def set_annotations(self, docs: Sequence[Doc], matches: list[list[PhraseMatch]]) -> None:
         for doc, found in zip(docs, matches, strict=True):
@@ -217,17 +221,37 @@ def _phrases(seeds: Seeds) -> set[str]:
     return {seed for group in seeds.values() for seed in group}
 
 
-def _credible(known: Analysis, matches: list[PhraseMatch]) -> list[PhraseMatch]:
-    """Drop weak matches of self-harm from a medical record.
+def _credible(
+    known: Analysis, matches: list[PhraseMatch], taught: Sequence[str]
+) -> list[PhraseMatch]:
+    """Drop the doubtful matches of self-harm.
 
-    Such records speak of death, knives and large doses for other reasons.
+    The encoder takes some unknown wording for self-harm, so a match needs a word of death or harm,
+    or wording that a user has `taught` it. Medical text has such words for other reasons, so there
+    it also needs a higher cosine.
     """
-    kept = [m for m in matches if m.category != SELF_HARM or m.score >= _PLAIN_SELF_HARM]
-    if len(kept) == len(matches):
+    doubtful = [m for m in matches if m.category == SELF_HARM and m.score < _CERTAIN_SELF_HARM]
+    if not doubtful:
         return matches
-    is_case_record = sum(term.label in _CASE_RECORD_TERMS for term in known.terms) >= 2
-    is_hospital_note = sum(term.label in _HOSPITAL_TERMS for term in known.terms) >= 4
-    return kept if is_case_record or is_hospital_note else matches
+    needed = _PLAIN_SELF_HARM if _is_medical(known, matches) else 0
+
+    def has_word(match: PhraseMatch) -> bool:
+        phrase = known.reading.chars[match.start : match.end]
+        return bool(self_harm_words().search(phrase)) or any(one in phrase for one in taught)
+
+    dropped = {match for match in doubtful if match.score < needed or not has_word(match)}
+    return [match for match in matches if match not in dropped]
+
+
+def _is_medical(known: Analysis, matches: list[PhraseMatch]) -> bool:
+    """Whether the text is a case record, a hospital note, or a question about a bodily illness."""
+    if sum(term.label in _CASE_RECORD_TERMS for term in known.terms) >= 2:
+        return True
+    terms = sum(term.label in _HOSPITAL_TERMS for term in known.terms)
+    tells_of_mood = "郁" in known.folded or any(
+        match.category != SELF_HARM and match.category not in BODILY_CLASSES for match in matches
+    )
+    return terms >= (4 if tells_of_mood else 1)
 
 
 def _symptoms(known: Analysis, matches: list[PhraseMatch]) -> list[DepressionSymptom]:

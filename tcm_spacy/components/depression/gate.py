@@ -5,6 +5,7 @@ characters and pairs, distilled from the encoder, lets the encoder skip them.
 """
 
 import base64
+import zlib
 from collections.abc import Mapping, Sequence
 from itertools import compress
 
@@ -36,7 +37,8 @@ def features(clauses: Sequence[str], buckets: int) -> tuple[NDArray[np.int64], .
 
 def packed(weights: NDArray[np.floating]) -> str:
     """Round weights to one byte each, as text for the component's `cfg`."""
-    return base64.b64encode(weights.round().clip(-127, 127).astype(np.int8).tobytes()).decode()
+    rounded = weights.round().clip(-127, 127).astype(np.int8)
+    return base64.b64encode(zlib.compress(rounded.tobytes())).decode()
 
 
 class Gate:
@@ -48,7 +50,8 @@ class Gate:
     """
 
     def __init__(self, weights: str = "", triggers: Sequence[str] = ()) -> None:
-        self._weights = np.frombuffer(base64.b64decode(weights), dtype=np.int8)
+        unpacked = zlib.decompress(base64.b64decode(weights)) if weights else b""
+        self._weights = np.frombuffer(unpacked, dtype=np.int8)
         self._triggers = AhoCorasick(triggers) if triggers else None
 
     def __call__(self, clauses: list[str]) -> list[str]:

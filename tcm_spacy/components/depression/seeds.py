@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from functools import cache
 from pathlib import Path
 
 from tcm_spacy.text.folding import fold
-from tcm_spacy.text.tables import read_text
+from tcm_spacy.text.tables import data_rows, read_text
 
 Seeds = dict[str, list[str]]
 
@@ -42,6 +43,13 @@ def load_seeds(source: str | Path | Mapping[str, Iterable[str]] = BUILTIN_SEEDS)
     if empty := [category for category, phrases in seeds.items() if not phrases]:
         raise ValueError(f"No seeds for {empty[0]!r}. A line is a class, a tab, then its seeds.")
     return seeds
+
+
+@cache
+def self_harm_words() -> re.Pattern[str]:
+    """Finds the words of death and harm, one of which a doubtful match of self-harm must hold."""
+    lines = data_rows(BUILTIN_SEEDS.with_name("self_harm_words.tsv"))
+    return re.compile("|".join(line for (line,) in lines))
 
 
 def _rows(path: Path) -> Iterable[tuple[str, list[str]]]:

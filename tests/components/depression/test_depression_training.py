@@ -17,6 +17,7 @@ from tcm_spacy.components.depression.model import PhraseEncoder
 from tcm_spacy.components.depression.screening import screen_score
 from tcm_spacy.components.depression.seeds import BUILTIN_SEEDS
 from tcm_spacy.components.depression.training.screen import exported, fit_weights, length_matched
+from tcm_spacy.components.depression.training.wording import read_messages
 
 ROOT = Path(__file__).parents[3]
 SAMPLES = ROOT / "assets/samples"
@@ -76,6 +77,11 @@ def test_a_student_learns_its_texts_and_reloads(corpus, teacher, tmp_path, monke
     trained = spacy.load(tmp_path / "model-last")
     assert trained.meta["performance"]["depression_f"] > 0.85
     assert trained("还拖累了家里人")._.depression.affirmed == {"guilt"}
+    student = tmp_path / "model-last"
+    assert step("teach", teacher, corpus, tmp_path / "x.npz", "--width", 16, "--base", student) == 0
+    assert step("average", student, student, "-o", tmp_path / "mean") == 0
+    assert step("fit_gate", corpus, tmp_path / "mean", tmp_path / "gated") == 0
+    assert spacy.load(tmp_path / "gated")("还拖累了家里人")._.depression.affirmed == {"guilt"}
 
 
 def test_any_sentence_encoder_is_calibrated_and_saved_whole(corpus, teacher, tmp_path):
@@ -171,3 +177,11 @@ def test_an_encoder_folder_is_not_looked_up_on_the_hub(teacher, monkeypatch):
     assert not asked
     with pytest.raises(ValueError, match="neither a complete model folder"):
         configure_depression(blank, encoder=teacher / "no/such/folder", epsilon=0.9)
+
+
+def test_written_messages_lose_their_brackets_and_keep_their_phrases(tmp_path):
+    file = tmp_path / "messages.txt"
+    file.write_text("# A note.\n我[想死]也[划过手]|笑死我了\n", "utf-8")
+    marked, plain = read_messages(file)
+    assert [marked.text[x.start : x.end] for x in marked.labels] == ["想死", "划过手"]
+    assert (marked.text, plain.text, plain.labels) == ("我想死也划过手", "笑死我了", [])

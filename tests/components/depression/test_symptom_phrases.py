@@ -152,6 +152,7 @@ def test_bodily_words_are_not_mood(read, text):
         ("真希望一觉睡过去再也不醒来。", True),
         ("每晚服安眠药2片方能入睡。", False),
         ("疗程结束自愿办理离院。", False),
+        ("痘印怎样快速消下去", False),
     ],
 )
 def test_overdoses_and_indirect_wishes_are_self_harm(read, text, mentioned):

@@ -82,6 +82,9 @@ def main(
     pipeline: str = typer.Option("tcm_spacy", help="The pipeline to start from."),
     encoder: str | None = typer.Option(None, help="A sentence-transformers name or folder."),
     seeds: Path | None = typer.Option(None, help="Other classes and seeds."),
+    self_harm_epsilon: float | None = typer.Option(
+        None, min=min(GRID), max=1, help="Use this for self-harm, in place of the best on DEV."
+    ),
 ) -> None:
     nlp = spacy.load(pipeline)
     configure_depression(nlp, seeds=seeds, encoder=encoder, epsilon=min(GRID))
@@ -91,6 +94,8 @@ def main(
         raise ValueError(f'{dev} has no label of these classes with "mention": "affirmed".')
     results = sweep(nlp, [item.text for item in gold])
     settings = choose(gold, results)
+    if self_harm_epsilon:
+        settings["class_epsilon"] = {SELF_HARM: self_harm_epsilon}
     print("epsilon  precision  recall  F1")
     for epsilon in sorted({*GRID[::5], settings["epsilon"]}):
         scores = scores_of(gold, results[epsilon])

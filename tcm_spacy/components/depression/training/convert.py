@@ -50,7 +50,8 @@ def from_corpora(folder: Path, pointers: Path, case_records: Path | None) -> Dat
     whole = [*sources["forum"], *(row.text for row in corpora.psysuicide(folder))]
     clauses = {clause for texts in sources.values() for clause in clauses_in(texts)}
     by_digest = {digest(text): text for text in [*whole, *clauses]}
-    rows = read_rows(pointers)
+    # The "check" rows are for benchmarks/self_harm.py alone.
+    rows = [row for row in read_rows(pointers) if row["split"] != "check"]
     data = Data([], [], {})
     for row in rows:
         if text := by_digest.get(row["digest"]):
@@ -102,8 +103,9 @@ def _to_teach(data: Data) -> list[str]:
 
 
 def _background(data: Data) -> Iterator[str]:
+    """Texts of every source but the first, which are the medical ones."""
     rng = random.Random(0)
-    for texts in data.unlabelled.values():
+    for texts in list(data.unlabelled.values())[1:]:
         yield from rng.sample(texts, min(len(texts), _BACKGROUND))
 
 

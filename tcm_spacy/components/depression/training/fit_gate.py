@@ -27,15 +27,17 @@ from tcm_spacy.training.command import run
 from tcm_spacy.training.rows import row_texts
 from tcm_spacy.training.saving import save_pipeline
 
-_BUCKETS = 2**18
-_EPOCHS, _BATCH, _LEARN_RATE = 4, 1024, 0.5
+_BUCKETS = 2**22  # so many that a common pair seldom shares its weight with a symptom's
+_EPOCHS, _BATCH, _LEARN_RATE = 5, 1024, 0.2
 # The log odds of a window with no known character, and those at which a clause passes.
-_PRIOR, _PASSING = -6.0, -2.0
+_PRIOR, _PASSING = -3.0, -1.4
 # How many clauses passed in vain are as bad as one skipped clause that has a match.
-_MISS_COST, _SELF_HARM_MISS_COST = 10.0, 40.0
-# Pairs are often hidden, so that the characters alone let new wording through.
-_PAIR_DROPOUT = 0.3
+_MISS_COST, _SELF_HARM_MISS_COST = 2.5, 10.0
+# Pairs are sometimes hidden, so that the characters alone let new wording through.
+_PAIR_DROPOUT = 0.1
 _COMPOSED_A_CLAUSE = 0.1
+# In medical text the encoder's weaker matches are mostly herbs and doses, which should be skipped.
+_SURE = 0.82
 
 
 def fit_gate(costs: dict[str, float], epochs: int = _EPOCHS) -> NDArray[np.float32]:
@@ -47,7 +49,7 @@ def fit_gate(costs: dict[str, float], epochs: int = _EPOCHS) -> NDArray[np.float
     for _ in range(epochs):
         for batch in minibatch(rng.sample(clauses, len(clauses)), _BATCH):
             ids, window_starts, starts = map(torch.from_numpy, features(batch, _BUCKETS))
-            chars, pairs = weights.index_select(0, ids.flatten()).view(2, -1)
+            chars, pairs = weights.gather(0, ids.flatten(), sparse_grad=True).view(2, -1)
             own = chars + pairs * (torch.rand_like(pairs) > _PAIR_DROPOUT)
             running = own.double().cumsum(0)
             sums = (running - (running - own).index_select(0, window_starts)).float()
@@ -57,7 +59,8 @@ def fit_gate(costs: dict[str, float], epochs: int = _EPOCHS) -> NDArray[np.float
                 best + _PRIOR, (cost > 0).float(), cost.clamp(min=1), reduction="sum"
             )
             loss.backward()
-            optimizer.step()
+            with torch.sparse.check_sparse_tensor_invariants():
+                optimizer.step()
             optimizer.zero_grad()
     return weights.numpy(force=True) * THRESHOLD / (_PASSING - _PRIOR)
 
@@ -73,16 +76,14 @@ def _cost(categories: set[str]) -> float:
 def skipping_costs(pipe: Any, corpus: Path, paraphrases: Path) -> dict[str, float]:
     """Judge unlabelled clauses by the encoder, and labelled and composed ones by their labels."""
     seeds = pipe.cfg["seeds"]
-    texts = [
-        *row_texts(corpus / "background.jsonl"),
-        (corpus / "unlabelled.txt").read_text("utf-8"),
-    ]
-    clauses = list(dict.fromkeys(clauses_in(texts)))
-    costs = {
-        clause: _cost({match.category for match in found})
-        for batch in minibatch(clauses, _BATCH)
-        for clause, found in zip(batch, pipe.matcher(batch), strict=True)
-    }
+    medical = list(dict.fromkeys(clauses_in(row_texts(corpus / "background.jsonl"))))
+    costs = dict.fromkeys(medical, 0.0)
+    clauses = [*medical, *(corpus / "unlabelled.txt").read_text("utf-8").split()]
+    for batch in minibatch(clauses, _BATCH):
+        for clause, found in zip(batch, pipe.matcher(batch), strict=True):
+            sure = {match.category for match in found if match.score >= _SURE}
+            if sure or not found:
+                costs[clause] = _cost(sure)
     wording = read_paraphrases(paraphrases, seeds)
     compose = Composer(wording.items(), read_frames(FRAMES), seeds, random.Random(0))
     composed = [compose() for _ in range(round(_COMPOSED_A_CLAUSE * len(clauses)))]

@@ -45,6 +45,14 @@ def _sentence_verdicts(teacher: str, texts: list[str], scheme: Seeds, width: int
     return vectors @ anchors.T, _narrowed(vectors, width)
 
 
+def _turned_to(base: str, vectors: np.ndarray, texts: list[str]) -> np.ndarray:
+    """Rotate a teacher's vectors as near as they will go to those that a student already gives."""
+    pipe: Any = spacy.load(base, enable="tcm_depression").get_pipe("tcm_depression")
+    own = np.concatenate([pipe.network.encode(whole(batch)) for batch in minibatch(texts, 256)])
+    left, _, right = np.linalg.svd(vectors.T @ own)
+    return vectors @ left @ right
+
+
 def _pipeline_verdicts(teacher: str, texts: list[str], scheme: Seeds) -> Verdicts:
     """A small encoder judges a clause by its best phrase, as it does in prediction."""
     pipe: Any = spacy.load(teacher, enable="tcm_depression").get_pipe("tcm_depression")
@@ -71,6 +79,9 @@ def main(
     pipeline: bool = typer.Option(
         False, help="TEACHER is a pipeline that training will start from, and should not forget."
     ),
+    base: str | None = typer.Option(
+        None, help="A pipeline that training will start from. The vectors are turned to fit it."
+    ),
 ) -> None:
     scheme = load_seeds(seeds)
     texts = (corpus / "unlabelled.txt").read_text("utf-8").split()
@@ -82,6 +93,7 @@ def main(
     else:
         texts = list(dict.fromkeys([*read_paraphrases(paraphrases, scheme), *texts]))
         cosines, vectors = _sentence_verdicts(teacher, texts, scheme, width)
+        vectors = _turned_to(base, vectors, texts) if base else vectors
     categories = np.array([category for category, group in scheme.items() for _ in group])
     probabilities = 1 / (1 + np.exp(SCALE * (MARGIN - cosines.max(axis=1))))
     # Where a pipeline is in doubt, the new labels should decide.
