@@ -148,8 +148,7 @@ def main(corpora: Path, details: bool = False) -> None:
     loaders = partial(in_new_process, "tcm_spacy"), partial(in_new_process, PEER)
     compare("`spacy.load` and a first text", *loaders, [[FIRST_TEXT]] * COMMAND_ROUNDS)
     torch.set_num_threads(1)
-    for kind in ("case records", "hospital notes"):
-        in_turn(f"`nlp.pipe`, {kind}, on one core", piped, rounds(kind, ROUND_CHARACTERS))
+    in_turn("`nlp.pipe`, case records, on one core", piped, rounds("case records", 5000))
     sizes = dict.fromkeys(unread, 2 * ROUND_CHARACTERS) | {"short queries": 2500}
     times = [by_component(nlp, take(unread[kind], size)) for kind, size in sizes.items()]
     print(f"\n| µs a character | {' | '.join(sizes)} |\n|---|{'--:|' * len(sizes)}")

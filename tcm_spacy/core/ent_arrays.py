@@ -3,6 +3,7 @@
 Making a Span object for each entity would take longer than finding the entities does.
 """
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from typing import Any
 
@@ -56,17 +57,18 @@ def set_entities(doc: Doc, spans: Sequence[tuple[Any, ...]]) -> None:
     """
     if not len(doc):
         return
-    if not spans:
-        rows: Any = np.array([(OUTSIDE, 0, 0, 0)], dtype=np.uint64).repeat(len(doc), 0)
-    else:
-        bounds = np.array([offset for span in spans for offset in span[:2]])
-        starts = split_tokens(doc, bounds)
-        add = doc.vocab.strings.add
-        choices = [(OUTSIDE, 0, 0, 0), *((INSIDE, *map(add, span[2:]), 0, 0)[:4] for span in spans)]
-        tokens = starts.searchsorted(bounds).tolist()
-        chosen = [0] * len(starts)  # each token's row of `choices`
-        for number, (first, stop) in enumerate(zip(tokens[::2], tokens[1::2], strict=True), 1):
-            chosen[first:stop] = [number] * (stop - first)
-        rows = np.array(choices, dtype=np.uint64).take(chosen, axis=0)
-        rows[tokens[::2], 0] = BEGIN
+    bounds = [offset for span in spans for offset in span[:2]]
+    starts: list[int] = doc.to_array(IDX).tolist() if spans else []
+    if not {*starts, len(analysis(doc).text)}.issuperset(bounds):
+        starts = split_tokens(doc, np.array(bounds)).tolist()
+    add = doc.vocab.strings.add
+    choices = [(OUTSIDE, 0, 0, 0)]
+    chosen = [0] * len(doc)  # each token's row of `choices`
+    for span in spans:
+        first, stop = bisect_left(starts, span[0]), bisect_left(starts, span[1])
+        names = (*map(add, span[2:]), 0, 0)[:3]
+        for token in range(first, stop):
+            chosen[token] = len(choices) + (token > first)
+        choices += (BEGIN, *names), (INSIDE, *names)
+    rows: Any = np.array(choices, dtype=np.uint64).take(chosen, axis=0)
     doc.from_array(_COLUMNS, rows)

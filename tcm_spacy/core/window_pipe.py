@@ -13,7 +13,7 @@ from tcm_spacy.core.pipes import TorchPipe
 from tcm_spacy.core.storage import text_of
 
 # Small groups let the network start early, and large ones cost less Python for each character.
-_GROUP_CHARS = 2500
+_GROUP_CHARS, _GROUP_DOCS = 2500, 40
 _GROUPS_AHEAD = 2
 
 Scored = Iterator[tuple[list[Window], Rows]]
@@ -32,7 +32,8 @@ class WindowPipe(TorchPipe):
     def pipe(self, stream: Iterable[Doc], *, batch_size: int = 128) -> Iterator[Doc]:
         """Annotate the docs in order. The network reads the next ones meanwhile."""
         begun: deque[tuple[list[Doc], Callable[[], list[Any]]]] = deque()
-        for docs in in_groups(stream, lambda doc: len(text_of(doc)), _GROUP_CHARS, batch_size):
+        most = min(batch_size, _GROUP_DOCS)
+        for docs in in_groups(stream, lambda doc: len(text_of(doc)), _GROUP_CHARS, most):
             try:
                 begun.append((docs, self.begin(docs)))
             except Exception as error:

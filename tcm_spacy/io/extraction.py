@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
@@ -70,7 +71,8 @@ def _load(pipeline: Pipeline) -> Language:
     from tcm_spacy.core.user_terms import add_terms
 
     try:
-        nlp = spacy.load(pipeline.model)
+        with _without_plugins() if pipeline.model == defaults.MODEL else nullcontext():
+            nlp = spacy.load(pipeline.model)
         nlp(_WARM_UP)  # builds the lexicon, and shows up a component that is not trained
     except (OSError, ValueError) as error:
         raise InputError(f"Cannot load the pipeline {pipeline.model}: {error}") from error
@@ -83,6 +85,20 @@ def _load(pipeline: Pipeline) -> Language:
         raise InputError(str(error)) from error
     nlp.max_length = 1 << 31  # the reader applies the user's limit
     return nlp
+
+
+@contextmanager
+def _without_plugins() -> Iterator[None]:
+    """Keep spaCy from importing every installed plugin, which the default pipeline does not need.
+
+    spacy-transformers alone takes a second.
+    """
+    plugins = spacy.registry._entry_point_factories
+    usual, plugins.entry_points = plugins.entry_points, False
+    try:
+        yield
+    finally:
+        plugins.entry_points = usual
 
 
 def use_one_thread() -> None:

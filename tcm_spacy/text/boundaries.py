@@ -57,10 +57,20 @@ def _odd_numbers(count: int) -> NDArray[np.uint64]:
 
 
 _USED = np.array([[name in template.split() for name in _SIGNALS] for template in _TEMPLATES])
-# The signals of each template, and a multiplier for each. An unused slot has the multiplier 0.
-_SLOTS = np.argsort(~_USED, axis=1, kind="stable")[:, :3]
-_MIXERS = np.take_along_axis(_odd_numbers(_USED.size).reshape(_USED.shape) * _USED, _SLOTS, axis=1)
+# A multiplier for each signal of each template, and 0 for the signals that it does not use.
+_MIXERS = _odd_numbers(_USED.size).reshape(_USED.shape) * _USED
 _PLACE_MIXERS = _odd_numbers(8)
+
+
+@lru_cache(maxsize=64)
+def _word_shape(size: int) -> bytes:
+    """Six bytes for each character of a word, which `features` names."""
+    return bytes(
+        value
+        for at in range(size)
+        for cut, behind, ahead in [(1 + (at == 0), min(at + 1, 4), min(size - at, 4))]
+        for value in (at & 7, cut, behind, ahead, 10 * behind, 64 * cut + 2 * ahead)
+    )
 
 
 def features(folded: str, in_term: NDArray[np.bool_]) -> NDArray[np.uint64]:
@@ -72,25 +82,23 @@ def features(folded: str, in_term: NDArray[np.bool_]) -> NDArray[np.uint64]:
     """
     padded = f"\n{folded}\0"
     codes = np.frombuffer(padded.encode("utf-32-le"), dtype="<u4")
-    sizes = np.array([1, *map(len, jieba().cut(folded, False)), 1])
-    starts = sizes.cumsum() - sizes
-    place = np.arange(len(padded)) - starts.repeat(sizes)
-    words = np.add.reduceat(codes * _PLACE_MIXERS[place & 7], starts).repeat(sizes)
-    cut = (place[1:] == 0) + 1
-    behind = np.minimum(place[:-1] + 1, 4)
-    ahead = np.minimum(sizes.repeat(sizes) - place, 4)[1:]
-    shape = 64 * cut + 10 * behind + 2 * ahead
+    sizes = [1, *map(len, jieba().cut(folded, False)), 1]
+    shapes = np.frombuffer(b"".join(map(_word_shape, sizes)), np.uint8).reshape(-1, 6)
+    place, cut, behind, ahead, shape_before, shape_after = shapes.T
+    starts = (cut == 2).nonzero()[0]
+    words = np.add.reduceat(codes * _PLACE_MIXERS.take(place), starts).repeat(sizes)
+    shape = shape_before[:-1] + shape_after[1:]
     shape[1:-1] += in_term
     signals = np.array(
         [
             *(codes[:-3], codes[1:-2], codes[2:-1], codes[3:]),
             *(words[:-3], words[1:-2], words[2:-1], words[3:]),
-            *(cut[1:-1], behind[1:-1], ahead[1:-1]),
+            *(cut[2:-1], behind[1:-2], ahead[2:-1]),
             *(shape[:-2], shape[1:-1], shape[2:]),
         ],
         dtype=np.uint64,
     )
-    return np.einsum("ts,tsg->tg", _MIXERS, signals[_SLOTS]) >> np.uint64(64 - BITS)
+    return _MIXERS @ signals >> np.uint64(64 - BITS)
 
 
 @lru_cache(maxsize=4)

@@ -109,11 +109,17 @@ def marks_by_visit(known: "Analysis") -> list[list[Mark]]:
 
 def write_case(doc: Doc) -> None:
     """Put the patient, the case and the visits on a Doc, unless a component has done so."""
-    from tcm_spacy.components.cases.patient import read_case
+    if CASE.is_set(doc):
+        return
+    known = analysis(doc)
+    marks = marks_by_visit(known)
+    VISITS.write_plain(doc, [dict(vars(visit), herbs=[]) for visit in layout_of(known)[1]])
+    if any(marks):
+        from tcm_spacy.components.cases.patient import read_case
 
-    if not CASE.is_set(doc):
-        known = analysis(doc)
-        patient, case = read_case(known, marks_by_visit(known))
+        patient, case = read_case(known, marks)
         PATIENT.write(doc, patient)
         CASE.write(doc, case)
-        VISITS.write(doc, layout_of(known)[1])
+    else:
+        PATIENT.write_plain(doc, {})
+        CASE.write_plain(doc, {})

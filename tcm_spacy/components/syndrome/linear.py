@@ -13,9 +13,7 @@ from zlib import crc32
 
 import numpy as np
 import safetensors.numpy
-import torch
 from numpy.typing import NDArray
-from torch import Tensor
 
 from tcm_spacy.components.syndrome.findings import Kind
 from tcm_spacy.components.syndrome.units import Unit
@@ -41,11 +39,13 @@ class Features(NamedTuple):
         """[feature]: the record that it belongs to."""
         return np.arange(len(self.lengths)).repeat(self.lengths).repeat(self.counts)
 
-    def sums(self, table: Tensor, rows: NDArray[np.int64], scales: NDArray[np.float32]) -> Tensor:
+    def sums(
+        self, table: NDArray[np.float32], rows: NDArray[np.int64], scales: NDArray[np.float32]
+    ) -> NDArray[np.float32]:
         """[unit, column]: the sum of each unit's rows of a table, each times its scale."""
-        starts = self.counts.cumsum() - self.counts
-        indices, offsets, factors = map(torch.from_numpy, (rows, starts, scales))
-        return torch.embedding_bag(table, indices, offsets, per_sample_weights=factors)[0]
+        scaled = table.take(rows, 0)
+        scaled *= scales[:, None]
+        return np.add.reduceat(scaled, self.counts.cumsum() - self.counts)
 
     def padded(self, values: NDArray[np.float32], fill: float = 0) -> NDArray[np.float32]:
         """Turn values [unit, column] into [record, unit, column]."""
@@ -135,11 +135,11 @@ class LinearPath:
 
     def votes(self, features: Features) -> NDArray[np.float32]:
         """[unit, element]: what each unit adds to the log odds, which start at `bias`."""
-        return features.sums(self._table, *self.values(features)).numpy()
+        return features.sums(self._table, *self.values(features))
 
     @cached_property
-    def _table(self) -> Tensor:
-        return torch.from_numpy(self.weights * self.step)
+    def _table(self) -> NDArray[np.float32]:
+        return self.weights * self.step
 
     def to_bytes(self) -> bytes:
         return safetensors.numpy.save({f.name: getattr(self, f.name) for f in fields(self)})

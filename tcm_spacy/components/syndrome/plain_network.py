@@ -1,7 +1,7 @@
 """Prediction by a SAML network without a BiLSTM, on NumPy arrays.
 
 It gives what the torch modules give. A visit is so small that calling them costs more than
-their arithmetic.
+their arithmetic, and their threads would keep the other cores busy while they wait for more.
 """
 
 import numpy as np
@@ -18,9 +18,8 @@ _PADDING = -1e4  # a score that gets no attention
 def plain_outputs(network: SAML, features: Features) -> tuple[Floats, Floats]:
     """Return the log odds [record, element] and the attention [record, element, unit]."""
     scales = (features.counts.astype("f") ** -0.5).repeat(features.counts)
-    vectors = features.sums(network.embed.weight.data, table_rows(network, features), scales)
-    # This is GELU. Torch's own prepares a new kernel for each size of input.
-    states = vectors.numpy() * (1 + (vectors * 0.5**0.5).erf_().numpy()) / 2
+    table = network.embed.weight.data.numpy()
+    states = gelu(features.sums(table, table_rows(network, features), scales))
     votes = states @ network.queries.weight.data.numpy().T
     scores = np.ascontiguousarray(features.padded(votes, _PADDING).swapaxes(1, 2))
     weights = entmax15(scores) if network.sparse else softmax(scores)
@@ -28,6 +27,12 @@ def plain_outputs(network: SAML, features: Features) -> tuple[Floats, Floats]:
     overall = features.padded(votes).sum(1) * (np.sqrt(np.minimum(lengths, FULL_RECORD)) / lengths)
     attended = np.einsum("reu,reu->re", weights, scores)
     return ATTENDED * attended + OVERALL * overall + network.bias.data.numpy(), weights
+
+
+def gelu(x: Floats) -> Floats:
+    """GELU to within 0.00003, by a fitted tanh. NumPy has no error function."""
+    squares = np.minimum(x * x, 49)
+    return x * (0.5 + 0.5 * np.tanh(x * (0.797508 + squares * (0.0370056 - 0.000351517 * squares))))
 
 
 def softmax(scores: Floats) -> Floats:
