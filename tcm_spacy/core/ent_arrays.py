@@ -62,7 +62,7 @@ def set_entities(doc: Doc, spans: Sequence[tuple[Any, ...]]) -> None:
     if not {*starts, len(analysis(doc).text)}.issuperset(bounds):
         starts = split_tokens(doc, np.array(bounds)).tolist()
     add = doc.vocab.strings.add
-    choices = [(OUTSIDE, 0, 0, 0)]
+    choices: list[tuple[int, ...]] = [(OUTSIDE, 0, 0, 0)]
     chosen = [0] * len(doc)  # each token's row of `choices`
     for span in spans:
         first, stop = bisect_left(starts, span[0]), bisect_left(starts, span[1])

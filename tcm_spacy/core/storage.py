@@ -32,17 +32,16 @@ def entries(doc: Doc) -> dict[Any, Any]:
 
 def store(doc: Doc, name: str, value: Any) -> None:
     """Keep a plain value as the result `name` of the Doc's whole text."""
-    text = text_of(doc)
-    entries(doc)[_key(text)] = {**_own_results(doc, text), _SOURCE: text, name: value}
+    key, results = _own_results(doc)
+    entries(doc)[key] = {**results, name: value}
 
 
 def stored(doc: Doc, name: str) -> Any:
     """Return the result `name` that was made for this very text, or MISSING."""
-    text = text_of(doc)
-    own = _own_results(doc, text)
+    _, own = _own_results(doc)
     if name in own:
         return own[name]
-    if _FORMAT_1_PREFIX + name in doc.user_data and _is_as_saved(doc, text):
+    if _FORMAT_1_PREFIX + name in doc.user_data and _is_as_saved(doc, own[_SOURCE]):
         return doc.user_data[_FORMAT_1_PREFIX + name]
     return MISSING
 
@@ -100,13 +99,12 @@ def _write_json(doc: Doc, results: dict[str, Any]) -> None:
         _IN_JSON[name][1](doc, value)
 
 
-def _key(text: str) -> tuple[str, str, int, int]:
-    return EXTENSION, _RESULTS, 0, len(text)
-
-
-def _own_results(doc: Doc, text: str) -> dict[str, Any]:
-    results = entries(doc).get(_key(text))
-    return results if results and results[_SOURCE] == text else {}
+def _own_results(doc: Any) -> tuple[tuple[str, str, int, int], dict[str, Any]]:
+    """The key of the results for the Doc's whole text, and those results with their source."""
+    text = analysis(doc).text
+    key = EXTENSION, _RESULTS, 0, len(text)
+    results = doc.user_data.get(key)
+    return key, results if results and results[_SOURCE] == text else {_SOURCE: text}
 
 
 def _shifted(value: Any, shift: int, offsets: list[int], name: str = "") -> Any:

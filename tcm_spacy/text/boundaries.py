@@ -98,7 +98,7 @@ def features(folded: str, in_term: NDArray[np.bool_]) -> NDArray[np.uint64]:
         ],
         dtype=np.uint64,
     )
-    return _MIXERS @ signals >> np.uint64(64 - BITS)
+    return _MIXERS @ signals >> (64 - BITS)
 
 
 @lru_cache(maxsize=4)
@@ -109,4 +109,4 @@ def _weights(saved: bytes) -> NDArray[np.float32]:
 def word_gaps(folded: str, in_term: NDArray[np.bool_], lists: WordLists) -> NDArray[np.bool_]:
     """Return, for each gap between two characters, whether a word ends there."""
     weights = _weights(lists.files[WEIGHTS.name])
-    return weights.take(features(folded, in_term).view(np.int64)).sum(0) > 0
+    return np.add.reduce(weights.take(features(folded, in_term).view(np.int64))) > 0

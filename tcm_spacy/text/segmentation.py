@@ -29,7 +29,7 @@ _UNBROKEN = re.compile(
 def han_gaps(folded: str) -> NDArray[np.bool_]:
     """Return, for each gap between two characters, whether both are Chinese."""
     codes = np.frombuffer(folded.encode("utf-32-le"), dtype="<u4")
-    is_han = (codes >= 0x3400) & (codes <= 0x9FFF)
+    is_han = codes - 0x3400 <= 0x9FFF - 0x3400  # lower codes wrap round
     return is_han[:-1] & is_han[1:]
 
 

@@ -33,6 +33,9 @@ def marks_of(known: Analysis) -> list[Mark]:
 def layout(known: Analysis) -> Layout:
     reading = known.reading
     marks = with_visit_headings(reading.chars, marks_of(known))
+    if known.text and not marks and "诊" not in reading.chars:  # most queries and posts
+        visits = [Visit(1, None, 0, len(known.text))]
+        return Layout(_headed(known, visits), visits, [[]])
     bounds = [*visit_starts(reading.chars, marks), len(reading.chars)] if known.text else []
     # Commentary is on a case that has been told. A note or a post without a treatment has none.
     first = next((mark.start for mark in marks if mark.label in TREATMENT), len(reading.chars))

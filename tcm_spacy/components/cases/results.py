@@ -1,7 +1,9 @@
 """The patient, visits and sections of a record."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from functools import cache
+from typing import TYPE_CHECKING, Any
 
 from spacy.tokens import Doc
 
@@ -92,19 +94,22 @@ GOLD_MARKS: Field[list[tuple[int, int, str]]] = Field("gold_marks", list[tuple[i
 UNLABELLED = "UNLABELLED"
 
 
-def layout_of(known: "Analysis") -> tuple[list[Section], list[Visit]]:
-    """The sections and visits of a text, whichever components are in the pipeline."""
+@cache
+def _layout() -> Callable[["Analysis"], Any]:
+    """Imported late, so that registering stays cheap; and once, since each import takes time."""
     from tcm_spacy.components.cases.layout import layout
 
-    found = layout(known)
-    return found.sections, found.visits
+    return layout
+
+
+def layout_of(known: "Analysis") -> tuple[list[Section], list[Visit]]:
+    """The sections and visits of a text, whichever components are in the pipeline."""
+    return _layout()(known)[:2]
 
 
 def marks_by_visit(known: "Analysis") -> list[list[Mark]]:
     """The tagger's marks in each visit, outside commentary. Offsets are into `reading.chars`."""
-    from tcm_spacy.components.cases.layout import layout
-
-    return layout(known).marks
+    return _layout()(known).marks
 
 
 def write_case(doc: Doc) -> None:

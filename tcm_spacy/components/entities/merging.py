@@ -60,14 +60,16 @@ def propose(doc: Doc, **proposals: Iterable[Proposal]) -> None:
 
 def _merge(known: Analysis, found: Proposals) -> tuple[list[Proposal], bytearray]:
     """The proposals that win, and for each character whether one of them has claimed it."""
-    user, model, lexicon = (spans_from(found, source) for source in SOURCES)
+    taken = bytearray(len(known.text))
+    if not any(found.values()):
+        return [], taken
+    user, model, lexicon = [spans_from(found, source) for source in SOURCES]
     has_model = any(source.startswith("model") for source in found)
     if known.unsplittable:
         model = [span for span in model if known.unsplittable.isdisjoint(span[:2])]
     if has_model:
         model = _with_complaints(known, model, lexicon)
         lexicon = [term for term in lexicon if term[2] not in _AMBIGUOUS_LABELS]
-    taken = bytearray(len(known.text))
 
     def claim(spans: Iterable[Proposal], *, only_words: bool = False) -> Iterator[Proposal]:
         for start, end, label, normal in spans:
@@ -77,7 +79,7 @@ def _merge(known: Analysis, found: Proposals) -> tuple[list[Proposal], bytearray
                 taken[start:end] = b"\1" * (end - start)
                 yield start, end, label, normal
 
-    own = list(claim(user))
+    own = list(claim(user)) if user else []
     names = claim(_whole_names(lexicon, model) if lexicon else ())
     # A term that a model saw no reason for must at least be whole words.
     others = [*names, *claim(model), *claim(lexicon, only_words=has_model)]

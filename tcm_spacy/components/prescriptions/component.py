@@ -26,7 +26,7 @@ class PrescriptionReader(RulePipe):
         known = analysis(doc)
         write_case(doc)
         if not any(marks_by_visit(known)):
-            PRESCRIPTIONS.write(doc, [])
+            PRESCRIPTIONS.write_plain(doc, [])
             return doc
         index = known.reading.index
         own = sorted(
