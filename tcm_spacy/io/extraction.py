@@ -133,9 +133,10 @@ def task_of(chunk: Chunk) -> Task:
     return [(row.id, row.text) for row in chunk if isinstance(row, Record)]
 
 
-def extract(nlp: Language, task: Task, *, keep_docs: bool = False) -> Result:
+def extract(nlp: Language, task: Task, *, keep_docs: bool = False, keep_words: int = 0) -> Result:
+    """The vocabulary forgets the records' words, once it has `keep_words` of them."""
     try:
-        with nlp.memory_zone():
+        with nlp.memory_zone() if len(nlp.vocab) >= keep_words else nullcontext():
             return _extract(nlp, task, keep_docs)
     except Exception as error:
         if len(task) == 1:

@@ -37,7 +37,8 @@ def _flat(*groups: Columns, without: Sequence[str] = ()) -> pa.Schema:
 def _import_plugins() -> None:
     """A user's package declares its tables when spaCy's entry point for it is imported."""
     for plugin in entry_points(group="spacy_factories"):
-        plugin.load()
+        if not plugin.module.startswith("spacy_transformers"):  # it has none, and is slow to import
+            plugin.load()
 
 
 @cache

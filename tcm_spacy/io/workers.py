@@ -20,6 +20,7 @@ from tcm_spacy.io.readers import InputError
 
 _TIMEOUT_UNIT = 100_000  # characters
 _WORKER_MEMORY = 900 << 20  # bytes
+_KEPT_WORDS = 20_000  # or else the common words would be entered anew for every chunk
 _MOST_WORKERS = 32  # more would wait for the one process that writes
 # A forked worker shares the pipeline that is already loaded. Only Linux forks safely.
 FORKS = sys.platform == "linux"
@@ -52,7 +53,8 @@ def _serve(connection: Connection, pipeline: Pipeline, keep_docs: bool) -> None:
         collect_seldom()  # a spawned worker does not inherit this
         nlp = pipeline.load()
         while True:
-            connection.send_bytes(pack(extract(nlp, connection.recv(), keep_docs=keep_docs)))
+            result = extract(nlp, connection.recv(), keep_docs=keep_docs, keep_words=_KEPT_WORDS)
+            connection.send_bytes(pack(result))
     except (EOFError, OSError, InputError):  # the parent reports a pipeline that cannot load
         return
 
