@@ -1,6 +1,8 @@
 """The taggers' networks run on spare cores, which must change no result."""
 
 import json
+import os
+import time
 from pathlib import Path
 
 import pytest
@@ -8,6 +10,7 @@ import spacy
 import torch
 
 from tcm_spacy import to_record
+from tcm_spacy.core.nn.background import begin
 
 SAMPLES = Path(__file__).parents[2] / "assets/samples"
 BOOK = (SAMPLES / "prescribing_book.txt").read_text("utf-8")
@@ -36,12 +39,21 @@ def test_a_stream_gives_what_each_text_gives_alone(nlp, one_by_one, threads, bat
     assert tagged(nlp.pipe(TEXTS, batch_size=batch_size)) == one_by_one
 
 
-def test_processes_start_while_a_stream_is_half_read(nlp, one_by_one, threads):
+def test_processes_start_while_a_stream_is_half_read(nlp, threads):
     with nlp.select_pipes(enable=["tcm_cases", "tcm_ner"]):
         waiting = nlp.pipe([BOOK] * 6)
         first = next(waiting)
         forked = list(nlp.pipe([BOOK] * 2, n_process=2, batch_size=1))
         assert tagged([*forked, *waiting]) == tagged([first]) * 7
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="Windows does not fork")
+def test_a_fork_waits_for_the_jobs_under_way(threads):
+    done = []
+    begin(lambda: done.append(time.sleep(0.2)))
+    if not (child := os.fork()):
+        os._exit(len(done))
+    assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == 1
 
 
 def test_a_failing_batch_goes_to_the_error_handler():

@@ -6,15 +6,20 @@ ONNX Runtime lets go of Python's lock while it computes. Torch's number of threa
 
 import os
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from functools import cache
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import torch
 
 T = TypeVar("T")
 
 _MOST_THREADS = 3  # more would only wait for the calling thread to give them work
+_unfinished: set[Future[Any]] = set()
+
+# A child that is forked in the middle of a job would wait for ever on a lock of ONNX Runtime.
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(before=lambda: wait(_unfinished.copy()))
 
 
 @cache
@@ -32,4 +37,6 @@ def begin(work: Callable[[], T]) -> Callable[[], T]:
     if not spare:
         return work
     future = _pool(spare, os.getpid()).submit(work)
+    _unfinished.add(future)
+    future.add_done_callback(_unfinished.discard)
     return lambda: work() if future.cancel() else future.result()
