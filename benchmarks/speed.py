@@ -32,7 +32,8 @@ Timer = Callable[[list[str]], float]
 
 
 def unread_texts(corpora: Path) -> dict[str, Iterator[str]]:
-    cases = (corpora / "corpus/ckcest_cases/test.txt").read_text("utf-8").splitlines()
+    files = (corpora / f"corpus/ckcest_cases/{part}.txt" for part in ("test", "val"))
+    cases = [line for file in files for line in file.read_text("utf-8").splitlines()]
     notes = (corpora / "quantity/yidu_s4k/dev.json").read_text("utf-8").splitlines()
     queries = json.loads((corpora / "intent/kuake_qic/KUAKE-QIC_test.json").read_text("utf-8"))
     return {
@@ -148,7 +149,9 @@ def main(corpora: Path, details: bool = False) -> None:
     loaders = partial(in_new_process, "tcm_spacy"), partial(in_new_process, PEER)
     compare("`spacy.load` and a first text", *loaders, [[FIRST_TEXT]] * COMMAND_ROUNDS)
     torch.set_num_threads(1)
-    in_turn("`nlp.pipe`, case records, on one core", piped, rounds("case records", 5000))
+    in_turn(
+        "`nlp.pipe`, case records, on one core", piped, rounds("case records", ROUND_CHARACTERS)
+    )
     sizes = dict.fromkeys(unread, 2 * ROUND_CHARACTERS) | {"short queries": 2500}
     times = [by_component(nlp, take(unread[kind], size)) for kind, size in sizes.items()]
     print(f"\n| µs a character | {' | '.join(sizes)} |\n|---|{'--:|' * len(sizes)}")

@@ -62,7 +62,10 @@ class Pipeline:
         folders = [*package.rglob("data"), *filter(None, [self.load().path])]
         files = [*package.rglob("*.py"), *(p for folder in folders for p in folder.rglob("*"))]
         for path in sorted(files):
-            digest.update(path.read_bytes() if path.is_file() else b"")
+            # A component's manifest has the checksums of its other files.
+            manifest = path.with_name("manifest.json")
+            if path.is_file() and (path == manifest or not manifest.exists()):
+                digest.update(path.read_bytes())
         return digest.digest()
 
 

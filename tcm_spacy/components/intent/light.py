@@ -69,13 +69,13 @@ class LightCapsules(GraphModule):
         return COSINE_SCALE * queries @ names.T
 
     def export(self) -> tuple[Graph, str]:
-        """A graph that gives one query's probability of each intent.
+        """A graph that gives the probabilities [query, intent], and reads each query by itself.
 
-        Its inputs are `rows` [char, width], and the matrix `names`, which turns the query's intent
-        vector into logits.
+        Its inputs are the queries' `rows` [char, width] and `lengths`, and the matrix `names`,
+        which turns a query's intent vector into logits.
         """
-        graph = Graph(rows="float32", names="float32")
-        add, states = graph.add, "rows"
+        graph = Graph(query="float32")
+        add, states = graph.add, "query"
         for layer, convolution in enumerate(self.convolutions):
             found = add("Relu", _add_linear(graph, graph.windows(states, _WINDOW, 0), convolution))
             states = add("Add", states, found) if layer else found
@@ -83,8 +83,10 @@ class LightCapsules(GraphModule):
         primary = add("Reshape", _add_linear(graph, hidden, self.primary), [-1, self.capsule_dim])
         children = add_squash(graph, primary)
         parents = add_routing(graph, children, self.transforms, iterations=self.iterations)
-        intent = add("LpNormalization", add("Reshape", parents, [-1]))
-        return graph, add("Softmax", add("MatMul", intent, "names"))
+        intent = add("LpNormalization", add("Reshape", parents, [1, -1]))
+        probabilities = add("Softmax", add("MatMul", intent, "names"))
+        whole = Graph(rows="float32", lengths="int64", names="float32")
+        return whole, whole.each_piece("rows", "lengths", graph, probabilities)
 
 
 def _add_linear(graph: Graph, rows: str, layer: Any) -> str:

@@ -4,6 +4,7 @@ On a query of a dozen characters, those two spend far more on each call than on 
 """
 
 from collections.abc import Sequence
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from thinc.api import Model
 
 from tcm_spacy.components.intent.light import LightCapsules
 from tcm_spacy.core.encoders.char_embed import character_features
+from tcm_spacy.core.nn.sequences import begin_on
 from tcm_spacy.text.analysis import Analysis
 
 
@@ -35,9 +37,5 @@ class QuickScorer:
         ids = character_features(queries, *self._settings)
         parts = [table.take(own, 0) for table, own in zip(self._tables, ids, strict=True)]
         rows = np.concatenate(parts, axis=1)
-        scores, start = [], 0
-        for query in queries:
-            end = start + len(query.reading.chars)
-            scores.append(self._network.run(rows=rows[start:end], names=self._names).tolist())
-            start = end
-        return scores
+        bounds = list(pairwise(accumulate((len(q.reading.chars) for q in queries), initial=0)))
+        return begin_on(self._network, rows, bounds, names=self._names)().tolist()

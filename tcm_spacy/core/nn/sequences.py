@@ -15,7 +15,7 @@ from tcm_spacy.core.nn.graphs import Graph, GraphModule
 
 Rows = NDArray[np.float32]
 
-_FEWEST_TO_HAND_OVER = 250  # steps; waking another thread costs more than fewer would save
+_FEWEST_TO_HAND_OVER = 100  # steps; waking another thread costs more than fewer would save
 
 
 class SequenceNetwork(GraphModule):
@@ -54,19 +54,8 @@ class SequenceNetwork(GraphModule):
             if not rows.is_cpu:
                 return partial(self._on_gpu, rows, stretches)
             rows = rows.numpy(force=True)
-        if sum(end - start for start, end in stretches) < _FEWEST_TO_HAND_OVER:
-            return self._job(rows, stretches)
-        # A caller that has nothing else to do takes the second half, unless a core already has.
-        middle = -(-len(stretches) // 2)
-        halves = filter(None, (stretches[:middle], stretches[middle:]))
-        waiting = [begin(self._job(rows, half)) for half in halves]
-        return lambda: np.concatenate([outputs() for outputs in waiting[::-1]][::-1])
-
-    def _job(self, rows: NDArray[Any], stretches: Sequence[tuple[int, int]]) -> Callable[[], Rows]:
-        inputs = np.concatenate([rows[start:end] for start, end in stretches])[:, None]
-        lengths = np.array([end - start for start, end in stretches], dtype=np.int64)
-        run = self.session.run
-        return lambda: run(None, {"rows": inputs, "lengths": lengths})[0][:, 0]
+        outputs = begin_on(self, rows[:, None], stretches)
+        return lambda: outputs()[:, 0]
 
     @torch.inference_mode()
     def _on_gpu(self, rows: Tensor, stretches: Sequence[tuple[int, int]]) -> Rows:
@@ -74,3 +63,22 @@ class SequenceNetwork(GraphModule):
         outputs = self(padded_rows(rows, starts, ends - starts), ends - starts)
         real = torch.arange(outputs.shape[1], device=rows.device) < (ends - starts)[:, None]
         return outputs[real].float().numpy(force=True)
+
+
+def begin_on(
+    module: GraphModule, rows: NDArray[Any], stretches: Sequence[tuple[int, int]], **more: Rows
+) -> Callable[[], Rows]:
+    """Start a graph that reads `rows` and `lengths`, and perhaps `more`, on stretches of rows."""
+    run = module.session.run
+
+    def job(some: Sequence[tuple[int, int]]) -> Callable[[], Rows]:
+        inputs = np.concatenate([rows[start:end] for start, end in some])
+        lengths = np.array([end - start for start, end in some], dtype=np.int64)
+        return lambda: run(None, {"rows": inputs, "lengths": lengths, **more})[0]
+
+    if sum(end - start for start, end in stretches) < _FEWEST_TO_HAND_OVER:
+        return job(stretches)
+    # A caller that has nothing else to do takes the second half, unless a core already has.
+    middle = -(-len(stretches) // 2)
+    waiting = [begin(job(half)) for half in (stretches[:middle], stretches[middle:]) if half]
+    return lambda: np.concatenate([outputs() for outputs in waiting[::-1]][::-1])

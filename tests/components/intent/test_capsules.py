@@ -1,5 +1,6 @@
 import math
 
+import numpy as np
 import pytest
 import torch
 
@@ -86,5 +87,5 @@ def test_the_graph_agrees_with_the_torch_definition(depth, iterations, length):
     network = light_network(depth, iterations)
     rows, names = torch.randn(length, 6), torch.randn(8, 5)
     expected = (network(rows[None], torch.tensor([length])).intent[0] @ names).softmax(-1)
-    found = network.run(rows=rows.numpy(), names=names.numpy())
+    found = network.run(rows=rows.numpy(), lengths=np.array([len(rows)]), names=names.numpy())[0]
     torch.testing.assert_close(torch.from_numpy(found), expected, atol=0.01, rtol=0)
