@@ -6,7 +6,8 @@ import pytest
 from scipy.stats import binomtest
 
 from tcm_spacy.cli import main
-from tcm_spacy.components.depression.cohort import Cohort, wilson_interval
+from tcm_spacy.components.depression.cohort import Cohort
+from tcm_spacy.core.intervals import wilson_interval
 
 SAMPLE = Path(__file__).parents[2] / "assets/samples/depression_cohort.csv"
 

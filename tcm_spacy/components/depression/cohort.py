@@ -1,12 +1,11 @@
 """How often each group of records affirms each symptom class, and which classes come together."""
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Sequence, Set
 from itertools import combinations
 from typing import NamedTuple
 
-_Z = 1.96
+from tcm_spacy.core.intervals import wilson_interval
 
 
 class Rate(NamedTuple):
@@ -25,12 +24,6 @@ class Pair(NamedTuple):
     together: int
     jaccard: float  # of the records with either, the share with both
     lift: float  # against what chance would give
-
-
-def wilson_interval(hits: int, total: int) -> tuple[float, float]:
-    middle = (hits + _Z**2 / 2) / (total + _Z**2)
-    half = _Z * math.sqrt(hits * (total - hits) / total + _Z**2 / 4) / (total + _Z**2)
-    return max(middle - half, 0.0), min(middle + half, 1.0)
 
 
 class Cohort:

@@ -1,10 +1,9 @@
 """Examples for `spacy train`: batches of clauses to learn from, and whole texts to score on."""
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
-from typing import TypeVar
 
 from spacy.language import Language
 from spacy.tokens import Doc
@@ -21,8 +20,7 @@ from tcm_spacy.components.depression.training.wording import (
     read_paraphrases,
 )
 from tcm_spacy.text.folding import fold
-
-T = TypeVar("T")
+from tcm_spacy.training.sampling import endless
 
 _SHARE_WITH_PHRASES = 0.4
 
@@ -31,11 +29,6 @@ def _given(path: Path | None, setting: str) -> Path:
     if path is None:
         raise ValueError(f"Give --paths.{setting}: a JSONL file that `convert` wrote.")
     return Path(path)
-
-
-def _endless(items: Sequence[T], rng: random.Random) -> Iterator[T]:
-    while items:
-        yield from rng.sample(items, len(items))
 
 
 def lessons(
@@ -70,9 +63,9 @@ def lessons(
         if item.text not in labelled_texts
         and (item.probability > 0.5 or not any(seed in item.text for seed in folded))
     ]
-    with_phrases = _endless([clause for clause in clauses if clause.labels], rng)
-    without = _endless([clause for clause in clauses if not clause.labels], rng)
-    unlabelled = _endless(taught, rng)
+    with_phrases = endless([clause for clause in clauses if clause.labels], rng)
+    without = endless([clause for clause in clauses if not clause.labels], rng)
+    unlabelled = endless(taught, rng)
     n_labelled, n_composed, n_taught = sizes
     n_with = round(_SHARE_WITH_PHRASES * n_labelled)
     while True:

@@ -21,6 +21,7 @@ from tcm_spacy.components.entities.training.labelled import Labelled
 from tcm_spacy.core.ent_arrays import set_entities
 from tcm_spacy.text.lexicon import builtin_lexicon
 from tcm_spacy.text.tables import data_rows
+from tcm_spacy.training.sampling import endless
 
 DATA = Path(__file__).with_name("data")
 # A drug is as often written with its dosage form: tablets, capsules, an injection and so on.
@@ -82,11 +83,6 @@ def _mentions(items: Sequence[Labelled]) -> dict[str, list[str]]:
     return {label: sorted(mentions) for label, mentions in found.items()}
 
 
-def _endless(items: list[Labelled], rng: random.Random) -> Iterator[Labelled]:
-    while True:
-        yield from rng.sample(items, len(items))
-
-
 def mixed_examples(
     nlp: Language, *, sources: Sequence[Source], names: str | None = None
 ) -> Iterator[Example]:
@@ -98,7 +94,7 @@ def mixed_examples(
         items = [item for item in read_labels(Path(source.path)) if item.text]
         if not items:
             raise ValueError(f"{source.path} holds no training examples.")
-        streams.append(_endless(items, rng))
+        streams.append(endless(items, rng))
         pools.append([pool, _mentions(items)])
     progress = [0.0] * len(sources)
     while True:

@@ -1,6 +1,5 @@
 """From tree paths to a rule book: measure, simplify, check on held-out records, select."""
 
-import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -9,6 +8,7 @@ from itertools import combinations
 from tcm_spacy.components.syndrome.rulebook import Rule, RuleBook
 from tcm_spacy.components.syndrome.training.growing import Grown
 from tcm_spacy.components.syndrome.training.observations import Observation
+from tcm_spacy.core.intervals import wilson_interval
 
 _MOST_PAIRS = 200
 # A condition goes when the rule's error rises by no more than this without it.
@@ -123,9 +123,7 @@ def _simplify(element: str, conditions: frozenset[str], known: Records) -> froze
 
 def _surely_right(count: int, error: float) -> float:
     """Wilson's lower bound on a rule's precision: 5 of 5 ranks under 48 of 50."""
-    z, right = 1.96, 1 - error
-    spread = z * math.sqrt(right * error / count + z * z / (4 * count * count))
-    return (right + z * z / (2 * count) - spread) / (1 + z * z / count)
+    return wilson_interval((1 - error) * count, count)[0]
 
 
 def _select(
